@@ -1,0 +1,144 @@
+// Package engine is the boundary between a world and the machines that it runs
+// on. An engine provides hosts, processes and a network. It knows nothing of
+// scenarios, members or assertions.
+//
+// Under simulation every goroutine shares one thread and one virtual clock, so
+// callers use package time, channels and locks as usual, and never spin.
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/netip"
+	"time"
+)
+
+// Kind names an engine.
+type Kind string
+
+// The engines.
+const (
+	Sim  Kind = "sim"
+	Real Kind = "real"
+)
+
+// ErrUnsupported is wrapped by the error for a fault that an engine cannot inject.
+var ErrUnsupported = errors.New("this engine cannot do that")
+
+// An Engine is safe for concurrent use. It is made for one work directory, in
+// which the directory NAME is the root of the host NAME.
+type Engine interface {
+	Kind() Kind
+	// Version is the etcd release that hosts run by default, such as "v3.7.4".
+	Version() string
+	// AddHost makes a machine that is powered on. Its root directory must exist.
+	AddHost(name string, addrs []netip.Addr) (Host, error)
+	// ListenDNS opens port 53 at addr, on a machine that no fault touches.
+	ListenDNS(addr netip.Addr) (net.PacketConn, net.Listener, error)
+	// SetLinks replaces every network fault. It acts on open connections too.
+	SetLinks(links []Link) error
+	// ResetConnections resets the open connections between two hosts.
+	ResetConnections(a, b string) error
+	// Close ends every process.
+	Close() error
+}
+
+// A Link spoils the packets that the host From sends to the host To.
+type Link struct {
+	From, To string
+	Port     uint16        // the destination port; zero for all
+	Loss     float64       // the share of packets that is stopped, from 0 to 1
+	Reject   bool          // answer a stopped packet with a reset
+	Delay    time.Duration // added to each packet that passes
+}
+
+// A Host is one machine.
+type Host interface {
+	// Start runs a program and returns at once.
+	Start(spec Spec) (Process, error)
+	// Dial opens a TCP connection from this host to one of its own addresses or
+	// its loopback. Links do not apply to it.
+	Dial(ctx context.Context, addr netip.AddrPort) (net.Conn, error)
+	// PowerOff ends every process without a packet, and keeps the host silent.
+	// Unless clean is set, writes that were not synced may be lost. It returns
+	// once the processes are done.
+	PowerOff(clean bool) error
+	PowerOn() error
+	SetAddrs(addrs []netip.Addr) error
+	SetDisk(disk Disk) error
+	// StepClock moves the wall clock by offset. The monotonic clock stays.
+	StepClock(offset time.Duration) error
+}
+
+// Disk is the condition of a host's disk. The zero value is a healthy one.
+type Disk struct {
+	SyncTime time.Duration // how long a sync takes; zero for the usual time
+	Full     bool          // writes that need new space fail with ENOSPC
+	Failing  bool          // writes and syncs fail with EIO
+}
+
+// The programs of etcd, which every engine has. Engines also run the programs
+// of package tools by name.
+const (
+	Etcd    = "etcd"
+	Etcdctl = "etcdctl"
+	Etcdutl = "etcdutl"
+)
+
+// Stream is standard output or standard error.
+type Stream int
+
+// The streams, by descriptor.
+const (
+	Stdout Stream = 1
+	Stderr Stream = 2
+)
+
+// A Spec describes a process to start.
+type Spec struct {
+	Program string
+	Args    []string  // without the program's name
+	Env     []string  // the whole environment, as KEY=VALUE
+	Dir     string    // the working directory on the host; "" for the root
+	Version string    // a release or a binary in place of the default; real engine only
+	Stdin   io.Reader // nil reads as empty
+
+	// Output gets each line with its newline, and a last unfinished line without
+	// one, all before Done is closed. Calls do not overlap. It must not block or
+	// keep line. If it signals Stop or Kill, the writer gets no further.
+	Output func(stream Stream, line []byte)
+	// Syncing, if set, is called as the process begins a disk sync, under the
+	// rules of Output. Only the simulator calls it.
+	Syncing func()
+}
+
+// Signal is what can be sent to a process.
+type Signal int
+
+// The signals.
+const (
+	Terminate Signal = iota + 1 // SIGTERM
+	Kill                        // SIGKILL
+	Stop                        // SIGSTOP
+	Continue                    // SIGCONT
+)
+
+// A Process is one run of a program.
+type Process interface {
+	// Signal never blocks. It does nothing to a process that is done.
+	Signal(sig Signal)
+	Done() <-chan struct{}
+	// Exit is valid once Done is closed.
+	Exit() Exit
+	// Listeners returns the TCP addresses that the process listens on, oldest first.
+	Listeners() []netip.AddrPort
+}
+
+// Exit is how a process ended.
+type Exit struct {
+	Code   int    // -1 after a signal; 2 after a panic
+	Signal Signal // Terminate or Kill, if one of them or a power loss ended it
+	Panic  string // the first line of a panic or fatal error, such as "panic: boom"
+}
