@@ -1,0 +1,102 @@
+package fakedns
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/miekg/dns"
+)
+
+// A Failure is a way to spoil an answer.
+type Failure string
+
+// The failures.
+const (
+	ServFail Failure = "servfail"
+	Refused  Failure = "refused"
+	NXDomain Failure = "nxdomain"
+	Drop     Failure = "drop"     // no reply at all
+	Truncate Failure = "truncate" // an empty UDP reply that sends the client to TCP, which works
+)
+
+// A Fault spoils or slows the answers to some questions. Where several faults
+// match a question, the newest failure and the newest delay apply.
+type Fault struct {
+	Failure Failure       // empty to only delay
+	Delay   time.Duration // how long the reply is held back
+	Name    string        // the name asked for; "*.NAME" for all beneath it; empty for any
+	Clients []string      // empty for all
+}
+
+// Validate returns the error that [Server.Inject] would.
+func (f Fault) Validate() error {
+	switch f.Failure {
+	case ServFail, Refused, NXDomain, Drop, Truncate:
+	case "":
+		if f.Delay == 0 {
+			return errors.New("a DNS fault needs a failure or a delay above zero")
+		}
+	default:
+		return fmt.Errorf("unknown DNS failure %q; use servfail, refused, nxdomain, drop or truncate", f.Failure)
+	}
+	if f.Delay < 0 {
+		return fmt.Errorf("the DNS delay %v is negative", f.Delay)
+	}
+	if f.Name == "" || f.Name == "*" {
+		return nil
+	}
+	if _, ok := dns.IsDomainName(f.Name); !ok || strings.ContainsAny(strings.TrimPrefix(f.Name, "*."), "*/:, ") {
+		return fmt.Errorf("bad DNS name %q; use one such as n1.example.test or *.example.test", f.Name)
+	}
+	return nil
+}
+
+// Inject applies a fault until [Server.Heal].
+func (s *Server) Inject(f Fault) error {
+	if err := f.Validate(); err != nil {
+		return err
+	}
+	if f.Name == "" {
+		f.Name = "*"
+	}
+	f.Name, f.Clients = canonical(f.Name), slices.Clone(f.Clients)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults = append(s.faults, f)
+	return nil
+}
+
+// Heal ends every fault. Replies that are already held back keep their delay.
+func (s *Server) Heal() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults = nil
+}
+
+func (s *Server) faultsFor(client, name string, tcp bool) (failure Failure, delay time.Duration) {
+	for _, f := range s.faults {
+		if !f.matches(client, name) {
+			continue
+		}
+		if f.Failure != "" && (f.Failure != Truncate || !tcp) {
+			failure = f.Failure
+		}
+		if f.Delay > 0 {
+			delay = f.Delay
+		}
+	}
+	return failure, delay
+}
+
+func (f Fault) matches(client, name string) bool {
+	if len(f.Clients) > 0 && !slices.Contains(f.Clients, client) {
+		return false
+	}
+	if zone, wild := strings.CutPrefix(f.Name, "*."); wild {
+		return zone == "" || name != zone && dns.IsSubDomain(zone, name)
+	}
+	return name == f.Name
+}
