@@ -1,0 +1,163 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/etcdsim/etcdsim/reports"
+	"github.com/etcdsim/etcdsim/reports/internal/history"
+	"github.com/etcdsim/etcdsim/reports/internal/logline"
+)
+
+// A request is the last thing that the last step asked of the cluster.
+type request struct {
+	host  string // where it ran; empty if the events do not say
+	from  time.Duration
+	lines []history.Entry // its errors
+}
+
+// lastRequest returns the errors of the last step. What an earlier step or an
+// earlier try complained of was expected, or has passed.
+func (s *scene) lastRequest() request {
+	var r request
+	for _, e := range s.events {
+		switch {
+		case e.Kind == reports.KindStep:
+			r = request{from: e.At}
+		case e.Program == history.Etcd || e.Start != nil && e.Start.Service:
+		case e.Kind == reports.KindStart:
+			r.host, r.lines = e.Host, nil
+		case e.Kind == reports.KindExit && e.Host == r.host && e.Exit != nil && e.Exit.Code == 0:
+			r.lines = nil
+		case e.Kind == reports.KindOutput, e.Kind == reports.KindLog && e.Host == r.host:
+			for text := range strings.Lines(e.Text) {
+				if line := logline.Parse(text); line.Level >= logline.Warn {
+					r.lines = append(r.lines, history.Entry{At: e.At, Line: line})
+				}
+			}
+		}
+	}
+	return r
+}
+
+// client explains a last step that failed although the members may be well.
+func (s *scene) client() {
+	r := s.lastRequest()
+	if len(r.lines) == 0 {
+		return
+	}
+	who, before := "the client", len(s.found)
+	if r.host != "" {
+		who += " on " + r.host
+	}
+	for _, e := range r.lines {
+		if sg := signOf(e.Line); sg != nil {
+			s.clientSign(r, sg, quote(who, e), e.Brief())
+		}
+	}
+	last := r.lines[len(r.lines)-1]
+	if len(s.found) > before || !strings.Contains(last.Brief(), "deadline exceeded") && !strings.Contains(last.Brief(), "timed out") && len(r.lines) == 1 {
+		return
+	}
+	// The client says nothing useful, so ask those that it spoke to.
+	s.stuckClient = r.host
+	for _, m := range s.members {
+		for _, e := range m.run.Lines {
+			if sg := signOf(e.Line); sg != nil && e.At >= r.from && sg.depth == inTLS && strings.Contains(e.Msg, "client endpoint") {
+				s.found.add(sg.cause, quote(m.Name, e))
+				break
+			}
+		}
+	}
+	if len(s.troubled) == 0 {
+		s.clientLookups(r, quote(who, last))
+	}
+}
+
+func (s *scene) clientSign(r request, sg *sign, said, text string) {
+	switch sg.id {
+	case "dns-record-missing", "dns-failing":
+		if name := lookedUp(text); name != "" && r.host != "" {
+			s.unresolved(r.host, name, said)
+		}
+	case "srv-missing":
+		q, ok := s.lastQuery(func(q query) bool { return q.Type == "SRV" && q.at >= r.from })
+		if ok && !q.Spoiled {
+			s.srvAbsent(q.Name, q.String(), said)
+		} else {
+			s.found.add(known("dns-failing"), said)
+		}
+	case "tls-plain-mix":
+		if q, ok := s.lastQuery(func(q query) bool {
+			return q.at >= r.from && strings.HasPrefix(q.Name, "_etcd-client-ssl") && len(q.Answers) > 0
+		}); ok {
+			s.found.add(known("srv-wrong-scheme").saying("The zone has _etcd-client-ssl._tcp records, but the members serve clients over http.",
+				"Remove those records, and publish only _etcd-client._tcp."), q.String(), said)
+		} else {
+			s.found.add(sg.cause, said)
+		}
+	case "peer-refuses":
+		s.refused(said, text)
+	case "learner-not-in-sync":
+		s.found.add(sg.cause, append(s.absentRows(true), said)...)
+	case "reconfig-unhealthy", "unstarted-voters":
+		s.found.add(sg.cause, append(s.absentRows(false), said)...)
+	default:
+		if sg.depth < inSymptom {
+			s.found.add(sg.hedged(), said)
+		}
+	}
+}
+
+// absentRows tells of the learners, or the voters, that do not run.
+func (s *scene) absentRows(learners bool) []string {
+	var evidence []string
+	for _, m := range s.members {
+		for _, row := range m.View().Table {
+			if name, how := s.absence(row); m.serving() && how != "" && row.Learner == learners {
+				evidence = append(evidence, name+" "+how)
+			}
+		}
+	}
+	return evidence
+}
+
+// refused explains a client's "dial tcp ADDR:PORT: connect: connection refused".
+func (s *scene) refused(said, text string) {
+	_, rest, _ := strings.Cut(text, "dial tcp ")
+	addr, _, _ := strings.Cut(rest, ": ")
+	at := parseEndpoint("//" + addr)
+	i := slices.IndexFunc(s.members, func(m *member) bool { return m.owns(at.host) })
+	if i < 0 {
+		return
+	}
+	switch m := s.members[i]; {
+	case m.alive() && !m.cfg.listens("listen-client-urls", at.port):
+		s.found.add(cause{"client-not-listening", inAddress,
+			fmt.Sprintf("The client dials %s, but %s does not listen there for other hosts. By default etcd listens only on localhost.", addr, m.Name),
+			"Set --listen-client-urls to the host's address or 0.0.0.0, and --advertise-client-urls to match.",
+		}, m.flag("listen-client-urls"), said)
+	case m.Now().State == history.Down:
+		s.found.add(cause{"endpoint-down", inRequest,
+			fmt.Sprintf("The client dials %s, where etcd does not run.", m.Name), "Start it, or give the client the other members' endpoints too.",
+		}, fmt.Sprintf("%s has been down since %s", m.Name, history.Seconds(m.Now().At)), said)
+	}
+}
+
+// clientLookups finds a host without etcd whose every lookup of late has failed.
+// A long-lived client reports only that its time ran out.
+func (s *scene) clientLookups(r request, said string) {
+	// gRPC waits up to two minutes before it tries again.
+	recent := func(q query) bool { return q.forAddress() && q.at >= r.from-2*time.Minute }
+	for _, h := range s.Hosts {
+		if r.host != h.Name && (r.host != "" || h.Last(history.Etcd) != nil) {
+			continue
+		}
+		q, asked := s.lastQuery(func(q query) bool { return q.host == h.Name && recent(q) })
+		if _, answered := s.lastQuery(func(a query) bool { return a.host == h.Name && asked && a.at >= q.at-time.Second && len(a.Answers) > 0 }); asked && !answered {
+			s.unresolved(h.Name, q.Name, said)
+		}
+	}
+}

@@ -1,0 +1,102 @@
+// Package diagnose names the likely causes of a broken cluster, from the events
+// of a run or from logs alone. Rules read events, configuration and DNS queries,
+// never a scenario's name or comments. No answer is better than a wrong one.
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/etcdsim/etcdsim/reports"
+	"github.com/etcdsim/etcdsim/reports/internal/logline"
+)
+
+// Run returns the likely causes of whatever is wrong at the end of a run, root
+// causes before the symptoms that follow from them. Trouble that was cured on
+// the way does not count, so a cluster that ends healthy gets none.
+func Run(events []reports.Event) []reports.Diagnosis {
+	s := newScene(events)
+	if len(s.troubled) > 0 {
+		s.srvScheme()
+		s.exits()
+		s.complaints()
+		s.peerURLs()
+		s.wrongAnswers()
+	}
+	s.client()
+	s.faults()
+	s.quorum()
+	return s.found.ranked()
+}
+
+// A depth orders causes: each can bring about the ones after it.
+type depth int
+
+const (
+	inZone     depth = iota // what DNS publishes
+	inConfig                // flags and files: the process cannot start, whatever its peers do
+	inIdentity              // who belongs to which cluster, and what is on disk
+	inAddress               // peers are dialled where they are not
+	inTLS
+	inFault   // an injected fault
+	inLookup  // a name does not resolve
+	inProcess // members that do not run
+	inRequest // etcd refuses a request
+	inSymptom // says only that something else is wrong
+)
+
+// A cause is a diagnosis without its evidence.
+type cause struct {
+	id    string
+	depth depth
+	text  string
+	cure  string
+}
+
+// saying returns the same cause in words that fit one case.
+func (c cause) saying(text, cure string) cause {
+	c.text, c.cure = text, cure
+	return c
+}
+
+type finding struct {
+	cause
+	evidence []string
+}
+
+type findings []finding
+
+const (
+	maxEvidence   = 6
+	evidenceWidth = 400
+)
+
+// add records a cause, or more evidence for one that is known.
+func (f *findings) add(c cause, evidence ...string) {
+	i := slices.IndexFunc(*f, func(old finding) bool { return old.id == c.id })
+	if i < 0 {
+		i, *f = len(*f), append(*f, finding{cause: c})
+	}
+	known := &(*f)[i].evidence
+	for _, e := range evidence {
+		if e = logline.Clip(e, evidenceWidth); e != "" && len(*known) < maxEvidence && !slices.Contains(*known, e) {
+			*known = append(*known, e)
+		}
+	}
+}
+
+func (f findings) has(id string) bool {
+	return slices.ContainsFunc(f, func(x finding) bool { return x.id == id })
+}
+
+// ranked sorts by depth, and drops mere symptoms once a cause is known.
+func (f findings) ranked() []reports.Diagnosis {
+	slices.SortStableFunc(f, func(a, b finding) int { return cmp.Compare(a.depth, b.depth) })
+	var out []reports.Diagnosis
+	for _, x := range f {
+		if x.depth < inSymptom || f[0].depth == inSymptom {
+			out = append(out, reports.Diagnosis{ID: x.id, Cause: x.text, Evidence: x.evidence, Cure: x.cure})
+		}
+	}
+	return out
+}

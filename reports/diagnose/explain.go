@@ -1,0 +1,151 @@
+package diagnose
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/etcdsim/etcdsim/reports"
+	"github.com/etcdsim/etcdsim/reports/internal/logline"
+)
+
+// Logs diagnoses from etcd's logs alone, in memory that does not grow with them.
+// The zero value is ready to use.
+type Logs struct {
+	open       []trace
+	recognized bool
+}
+
+// A trace is a sign that one writer showed, and has not recovered from.
+type trace struct {
+	sign         *sign
+	file, source string
+	peer         string // the member that it is about, if it names one
+	count        int
+	number       int // of its last line
+	last         logline.Line
+}
+
+const maxTraces = 512
+
+// Read adds one log, whose name is for the evidence. Lines may be zap's JSON or
+// console form or capnslog, bare or behind a prefix of journald, kubectl or a
+// container runtime. A log may mix the lines of several members.
+func (l *Logs) Read(name string, r io.Reader) error {
+	filter := sieve()
+	var plainSRV, secureSRV bool // what discovery has found in this start
+	return logline.Scan(r, func(number int, raw []byte) {
+		l.recognized = l.recognized || logline.Parse(string(raw)).Time != ""
+		if !filter.passes(raw) {
+			return
+		}
+		line := logline.Parse(string(raw))
+		sg := signOf(line)
+		if strings.HasPrefix(line.Msg, discovery) {
+			plainSRV = plainSRV || bytes.Contains(raw, []byte("=http://"))
+			secureSRV = secureSRV || bytes.Contains(raw, []byte("=https://"))
+			if plainSRV && secureSRV {
+				sg = recognize("has scheme mismatch with expected peer")
+				line.Msg = "SRV discovery found both http and https peers"
+			}
+		} else {
+			plainSRV, secureSRV = false, false
+		}
+		if sg != nil {
+			l.note(trace{sign: sg, file: name, source: line.Source, peer: peerOf(line), number: number, last: line})
+			return
+		}
+		l.open = slices.DeleteFunc(l.open, func(t trace) bool { return t.file == name && t.source == line.Source && t.curedBy(line) })
+	})
+}
+
+// Recognized reports whether any line so far was in one of etcd's formats, or
+// held one of its errors.
+func (l *Logs) Recognized() bool { return l.recognized }
+
+// Causes returns the likely causes, root causes first. It leaves out what a
+// member has logged its recovery from. Where a message has several possible
+// causes, the Cause lists them and the Cure says what to check.
+func (l *Logs) Causes() []reports.Diagnosis {
+	var found findings
+	for _, t := range l.open {
+		// A panic's own line repeats the message before it.
+		if t.sign.id == "etcd-panic" && slices.ContainsFunc(l.open, func(o trace) bool {
+			return o.file == t.file && o.sign.when == dying && o.sign != t.sign && max(t.number-o.number, o.number-t.number) < 5
+		}) {
+			continue
+		}
+		where := strings.Join(strings.Fields(fmt.Sprintf("%s:%d: %s %s", t.file, t.number, t.source, t.last.Time)), " ")
+		if t.count > 1 {
+			where += fmt.Sprintf(" (%d times)", t.count)
+		}
+		found.add(t.sign.hedged(), where+" "+strings.ReplaceAll(t.last.Brief(), "\n", "; "))
+	}
+	return found.ranked()
+}
+
+func (l *Logs) note(t trace) {
+	l.recognized = true
+	known, same := -1, 0
+	for i := range l.open {
+		if old := &l.open[i]; old.sign == t.sign {
+			same++
+			if old.peer == t.peer && old.source == t.source && old.file == t.file {
+				known = i
+				break
+			}
+		}
+	}
+	switch t.count = 1; {
+	case known >= 0:
+		t.count += l.open[known].count
+		l.open[known] = t
+	case len(l.open) < maxTraces || same == 0:
+		l.open = append(l.open, t)
+	}
+}
+
+// The lines that tell of discovery and of recovery.
+const (
+	discovery = "got bootstrap from DNS"
+	ready     = "ready to serve client requests"
+	active    = "became active"
+	streaming = "established TCP streaming connection"
+	disarmed  = "alarm disarmed"
+	added     = "added member"
+	promoted  = "promote member"
+	dropped   = "removed member"
+)
+
+func (t *trace) curedBy(line logline.Line) bool {
+	switch msg := line.Msg; {
+	case t.sign.id == "quota-exceeded":
+		return strings.HasPrefix(msg, disarmed)
+	case strings.HasPrefix(msg, ready):
+		return true
+	case strings.HasPrefix(msg, added), strings.HasPrefix(msg, promoted):
+		return t.sign.when == refusal
+	case strings.HasPrefix(msg, dropped):
+		return t.sign.when == refusal || t.peer != "" && t.peer == peerOf(line)
+	case strings.HasSuffix(msg, active), strings.HasPrefix(msg, streaming):
+		// A rejected connection names no member, and comes again if its cause lasts.
+		return t.sign.when == running && (t.peer == "" || t.peer == peerOf(line))
+	}
+	return false
+}
+
+// peerOf returns the ID of the member that a line is about, or "".
+func peerOf(line logline.Line) string {
+	if len(line.Fields) > 0 {
+		return cmp.Or(line.Get("remote-peer-id-from"), line.Get("remote-peer-id"), line.Get("peer-id"), line.Get("remote-member-id"), line.Get("removed-remote-peer-id"))
+	}
+	for word := range strings.FieldsSeq(line.Msg) {
+		if len(word) >= 12 && len(word) <= 16 && strings.Trim(word, "0123456789abcdef") == "" {
+			return word
+		}
+	}
+	return ""
+}

@@ -1,0 +1,152 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/etcdsim/etcdsim/reports/internal/history"
+	"github.com/etcdsim/etcdsim/reports/internal/logline"
+)
+
+// signOf returns the sign that a decoded line shows, or nil.
+func signOf(l logline.Line) *sign {
+	if l.Level < logline.Warn && len(l.Fields) > 0 {
+		return nil
+	}
+	return recognize(l.Msg + " " + l.Get("error"))
+}
+
+// lastWords returns the line that a run ended with. A panic's own line comes
+// last and says least, so an earlier line wins over it.
+func lastWords(run *history.Run) (found *sign, line history.Entry) {
+	lines := run.Lines
+	if run.Exit.Panic != "" {
+		lines = append(slices.Clip(lines), history.Entry{At: run.To, Line: logline.Parse(run.Exit.Panic)})
+	}
+	for _, e := range slices.Backward(lines) {
+		if found != nil && e.At < line.At {
+			break
+		}
+		if sg := signOf(e.Line); sg != nil && (sg.when == dying || e.Level == logline.Fatal) {
+			if found, line = sg, e; sg.id != "etcd-panic" {
+				break
+			}
+		}
+	}
+	return found, line
+}
+
+// exits explains each member that ended by itself.
+func (s *scene) exits() {
+	for _, m := range s.troubled {
+		if !died(m.run) {
+			continue
+		}
+		sg, line := lastWords(m.run)
+		if sg == nil {
+			continue
+		}
+		said, text := quote(m.Name, line), line.Brief()
+		switch sg.id {
+		case "srv-wrong-scheme", "srv-not-listed", "srv-missing":
+			s.srvExit(m, said)
+		case "advertise-mismatch", "peer-url-mismatch", "dns-record-missing", "dns-failing":
+			s.mismatchExit(m, sg, said, text)
+		case "member-count":
+			s.memberCount(m, said)
+		case "member-removed":
+			s.removed(m, said)
+		case "no-peer-serving":
+			s.noPeer(m, said)
+		case "data-lost":
+			if m.founding().From > m.Runs[0].From {
+				s.found.add(sg.saying(m.Name+" was wiped, and came back under its old ID without being removed and added again.", sg.cure), said)
+			} else {
+				s.found.add(sg.hedged(), said)
+			}
+		case "name-not-in-cluster":
+			s.found.add(sg.cause, m.flag("name"), m.flag("initial-cluster"), said)
+		default:
+			s.found.add(sg.hedged(), said)
+		}
+	}
+}
+
+// mismatchExit explains a comparison of URLs that failed, or the lookup behind it.
+func (s *scene) mismatchExit(m *member, sg *sign, said, text string) {
+	switch name := lookedUp(text); {
+	case m.cfg.domain() != "" && s.found.has("srv-wrong-scheme"):
+		s.found.add(known("srv-wrong-scheme"), said)
+	case name != "" && s.unresolved(m.Name, name, said):
+	case sg.id == "advertise-mismatch":
+		s.found.add(sg.saying(sg.text, "Make both the same, in scheme, host and port."), m.flag("initial-advertise-peer-urls"), m.flag("initial-cluster"), said)
+	case sg.id == "peer-url-mismatch":
+		s.foreignURL(m, said)
+	default:
+		s.found.add(sg.hedged(), said)
+	}
+}
+
+// complaints explains what the members have logged of late. A healthy member's
+// log counts too, since it is often the one that knows why it turns a peer away.
+func (s *scene) complaints() {
+	since := s.since()
+	for _, m := range s.members {
+		if !m.alive() && !slices.Contains(s.troubled, m) {
+			continue
+		}
+		seen := map[string]bool{}
+		for _, e := range slices.Backward(m.run.Lines) {
+			if e.At < since {
+				break
+			}
+			sg := signOf(e.Line)
+			if sg == nil || sg.when != running || sg.depth == inSymptom || seen[sg.id] || strings.Contains(e.Msg, "client endpoint") {
+				continue
+			}
+			seen[sg.id] = true
+			s.complaint(m, sg, e)
+		}
+	}
+}
+
+func (s *scene) complaint(m *member, sg *sign, e history.Entry) {
+	said, text := quote(m.Name, e), e.Brief()
+	switch sg.id {
+	case "cluster-id-mismatch":
+		s.clusterIDs(said)
+	case "member-id-mismatch":
+		s.memberIDs(said)
+	case "dns-record-missing", "dns-failing":
+		if name := lookedUp(text); name != "" {
+			s.unresolved(m.Name, name, said)
+		}
+	case "tls-wrong-name":
+		if domain := m.cfg.domain(); domain != "" && strings.HasSuffix(text, " "+domain) {
+			s.found.add(cause{"tls-srv-domain", inTLS,
+				fmt.Sprintf("After SRV discovery without --peer-trusted-ca-file, etcd expects every peer's certificate to name the domain %s itself, and these do not.", domain),
+				"Add " + domain + " to the names in each certificate, or set --peer-trusted-ca-file.",
+			}, said, m.flag("discovery-srv"), m.flag("peer-trusted-ca-file"))
+		} else if !s.found.has("tls-srv-domain") {
+			s.found.add(sg.cause, said)
+		}
+	case "tls-peer-address":
+		q, ok := s.lastQuery(func(q query) bool { return q.host == m.Name && q.Type == "PTR" && q.at <= e.At })
+		if ok && len(q.Answers) == 0 && strings.Contains(text, "*.") {
+			s.found.add(sg.saying("A peer's certificate has a wildcard name, which etcd can match only through the PTR record of its address, and DNS gives none.",
+				"Publish PTR records for the peers, or put their addresses in their certificates."), said, q.String())
+		} else {
+			s.found.add(sg.hedged(), said)
+		}
+	case "tls-expired":
+		s.found.add(sg.cause, said)
+		for _, f := range s.Faults {
+			if f.Area == "clock" {
+				s.found.add(sg.cause, began(f))
+			}
+		}
+	default:
+		s.found.add(sg.hedged(), said)
+	}
+}
