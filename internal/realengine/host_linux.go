@@ -1,0 +1,188 @@
+package realengine
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+)
+
+type host struct {
+	engine     *realEngine
+	name, root string
+
+	// Guarded by engine.mu.
+	addrs     []netip.Addr
+	port      *port // nil while the power is off
+	processes map[*process]bool
+}
+
+func (h *host) Start(spec engine.Spec) (engine.Process, error) {
+	binary, err := h.engine.config.binary(spec)
+	if err != nil {
+		return nil, err
+	}
+	h.engine.mu.Lock()
+	defer h.engine.mu.Unlock()
+	if err := h.checkOn(); err != nil {
+		return nil, err
+	}
+	request := launch{
+		root: h.root, hostname: h.name, dir: spec.Dir,
+		program: spec.Program, binary: binary, env: spec.Env, args: spec.Args,
+	}
+	p, err := startProcess(request, h.port.space, spec)
+	if err != nil {
+		h.tidy()
+		return nil, fmt.Errorf("starting %s on %s: %w", spec.Program, h.name, err)
+	}
+	h.processes[p] = true
+	go func() {
+		p.run()
+		h.engine.mu.Lock()
+		defer h.engine.mu.Unlock()
+		delete(h.processes, p)
+		h.tidy()
+		close(p.done)
+	}()
+	return p, nil
+}
+
+// binary returns the file that spec runs, or "" for a tool.
+func (c Config) binary(spec engine.Spec) (string, error) {
+	binaries := c.Binaries[spec.Version]
+	path, ofEtcd := map[string]string{
+		engine.Etcd: binaries.Etcd, engine.Etcdctl: binaries.Etcdctl, engine.Etcdutl: binaries.Etcdutl,
+	}[spec.Program]
+	if ofEtcd && path == "" {
+		return "", fmt.Errorf("this run has no %s for version %q", spec.Program, spec.Version)
+	}
+	return path, nil
+}
+
+// tidy removes the one mount point that a process may need, once none does.
+func (h *host) tidy() {
+	if len(h.processes) > 0 {
+		return
+	}
+	if work, err := os.OpenRoot(h.engine.config.Dir); err == nil {
+		_ = work.Remove(filepath.Join(h.name, libraryDir)) // absent after a static binary
+		_ = work.Close()
+	}
+}
+
+func (h *host) checkOn() error {
+	if h.engine.closed {
+		return errClosed
+	}
+	if h.port == nil {
+		return fmt.Errorf("%s is powered off", h.name)
+	}
+	return nil
+}
+
+func (h *host) Dial(ctx context.Context, addr netip.AddrPort) (conn net.Conn, err error) {
+	space, err := h.spaceFor(addr.Addr().Unmap())
+	if err != nil {
+		return nil, err
+	}
+	// With one literal address, the dialer opens its socket on this thread.
+	err = space.do(func() (err error) {
+		conn, err = new(net.Dialer).DialContext(ctx, "tcp", addr.String())
+		return err
+	})
+	return conn, err
+}
+
+// spaceFor returns the host's network namespace, if addr is local to it.
+func (h *host) spaceFor(addr netip.Addr) (namespace, error) {
+	h.engine.mu.Lock()
+	defer h.engine.mu.Unlock()
+	if err := h.checkOn(); err != nil {
+		return namespace{}, err
+	}
+	if !addr.IsLoopback() && !addr.IsUnspecified() && !slices.Contains(h.addrs, addr) {
+		return namespace{}, fmt.Errorf("%s is not an address of %s", addr, h.name)
+	}
+	return h.port.space, nil
+}
+
+// PowerOff keeps every write, which is one legal outcome of a power loss. It
+// discards the host's whole network stack, so that no socket of the old boot
+// says goodbye after the next.
+func (h *host) PowerOff(bool) (err error) {
+	h.engine.mu.Lock()
+	if h.port != nil {
+		err = h.port.detach()
+		h.port = nil
+	}
+	killed := h.killAll()
+	h.engine.mu.Unlock()
+	awaitAll(killed)
+	return err
+}
+
+func (h *host) killAll() []*process {
+	var killed []*process
+	for p := range h.processes {
+		p.Signal(engine.Kill)
+		killed = append(killed, p)
+	}
+	return killed
+}
+
+func awaitAll(processes []*process) {
+	for _, p := range processes {
+		<-p.done
+	}
+}
+
+func (h *host) PowerOn() (err error) {
+	h.engine.mu.Lock()
+	defer h.engine.mu.Unlock()
+	if h.engine.closed {
+		return errClosed
+	}
+	if h.port == nil {
+		h.port, err = h.engine.network.attach(h.addrs)
+	}
+	return err
+}
+
+func (h *host) SetAddrs(addrs []netip.Addr) error {
+	e := h.engine
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	addrs, err := e.checkAddrs(addrs, h)
+	if err != nil {
+		return err
+	}
+	// Faults must cover an address before it carries a packet.
+	h.addrs = slices.Concat(h.addrs, addrs)
+	err = e.filter(e.links)
+	h.addrs = addrs
+	if err == nil && h.port != nil {
+		err = h.port.setAddrs(addrs)
+	}
+	if err != nil {
+		return err
+	}
+	return e.filter(e.links)
+}
+
+func (h *host) SetDisk(disk engine.Disk) error {
+	if disk == (engine.Disk{}) {
+		return nil
+	}
+	return fmt.Errorf("disk faults: %w", engine.ErrUnsupported)
+}
+
+func (h *host) StepClock(time.Duration) error {
+	return fmt.Errorf("stepping a clock: %w", engine.ErrUnsupported)
+}
