@@ -127,6 +127,10 @@ func (p *port) bringUp() error {
 		return err
 	}
 	err := p.space.do(func() (err error) {
+		// Programs have no capabilities, but may listen on port 443 all the same.
+		if err := os.WriteFile("/proc/sys/net/ipv4/ip_unprivileged_port_start", []byte("0"), 0); err != nil {
+			return err
+		}
 		if _, err := bringUp("lo"); err != nil {
 			return err
 		}
