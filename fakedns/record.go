@@ -46,6 +46,14 @@ func parseRR(text string) (dns.RR, error) {
 }
 
 func parseLine(text string) (dns.RR, error) {
+	rr, err := scanLine(text)
+	if err != nil {
+		return nil, err
+	}
+	return rr, check(rr)
+}
+
+func scanLine(text string) (dns.RR, error) {
 	if strings.ContainsAny(text, "\r\n") || strings.HasPrefix(text, "$") {
 		return nil, errors.New("not a single record")
 	}
@@ -58,7 +66,7 @@ func parseLine(text string) (dns.RR, error) {
 	if !ok {
 		return nil, errors.New("no type and data")
 	}
-	return rr, check(rr)
+	return rr, nil
 }
 
 // reason rewords an error of the zone parser, without the position.
@@ -99,6 +107,10 @@ func check(rr dns.RR) error {
 	}
 	if err != nil {
 		return fmt.Errorf("it does not fit a DNS message (%s)", reason(err))
+	}
+	// Records travel as text, which the library cannot read back for some odd data.
+	if again, err := scanLine(recordOf(rr).String()); err != nil || recordOf(again) != recordOf(rr) {
+		return errors.New("its name or data is malformed")
 	}
 	return nil
 }

@@ -50,6 +50,7 @@ func (s *Server) Add(r Record, clients ...string) error {
 	if len(clients) == 0 {
 		clients = []string{""}
 	}
+	clients = slices.Compact(slices.Sorted(slices.Values(clients)))
 	name := canonical(rr.Header().Name)
 	rr.Header().Name = name
 	s.mu.Lock()
@@ -58,7 +59,7 @@ func (s *Server) Add(r Record, clients ...string) error {
 	for _, client := range clients {
 		n := node{name, client}
 		held := s.store.at[n]
-		if slices.Contains(fresh, n) || slices.ContainsFunc(held, func(e stored) bool { return dns.IsDuplicate(e.rr, rr) }) {
+		if slices.ContainsFunc(held, func(e stored) bool { return dns.IsDuplicate(e.rr, rr) }) {
 			continue
 		}
 		if i := slices.IndexFunc(held, func(e stored) bool { return clash(e.rr, rr) }); i >= 0 {

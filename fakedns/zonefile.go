@@ -54,6 +54,10 @@ func ParseZone(file string, data []byte) ([]Record, error) {
 		records = append(records, recordOf(rr))
 	}
 	if err := parser.Err(); err != nil {
+		// The parser may have looked one line past the mistake.
+		if strings.Contains(err.Error(), fmt.Sprintf(" at line: %d:", in.line)) {
+			in.line--
+		}
 		return nil, fail(reason(err) + "; a record is NAME [TTL] [IN] TYPE DATA")
 	}
 	if len(records) == 0 {

@@ -47,7 +47,7 @@ func findEtcd(args []string, env Env, depth int) (Etcd, error) {
 				return inContainer(rest[run+1:], env, depth)
 			}
 			return Etcd{}, ErrNotEtcd
-		case i == 0 && !isLauncher(program):
+		case !isLauncher(program) && (i == 0 || isLauncher(path.Base(args[i-1])) && !takesOperand(args[i-1])):
 			return Etcd{}, ErrNotEtcd
 		}
 	}
@@ -74,6 +74,11 @@ func isLauncher(program string) bool {
 		"sudo", "doas", "env", "exec", "nohup", "nice", "ionice", "chrt", "taskset", "numactl",
 		"flock", "setsid", "stdbuf", "time", "timeout", "tini", "dumb-init", "runuser", "gosu", "then", "else", "do",
 	}, program)
+}
+
+// takesOperand reports whether the word after a launcher is its own, not the program.
+func takesOperand(launcher string) bool {
+	return slices.Contains([]string{"chrt", "taskset", "flock", "timeout", "gosu"}, path.Base(launcher))
 }
 
 func isShellCommandOption(arg string) bool {
