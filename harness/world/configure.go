@@ -1,0 +1,177 @@
+package world
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+)
+
+// SetFlags sets or replaces flags of etcd's next start. args are as on a command
+// line: "--flag=value", "--flag" followed by "value", or "--flag" alone.
+func (w *World) SetFlags(host string, args ...string) error {
+	flags, err := parseFlags(args)
+	if err != nil {
+		return err
+	}
+	return w.configure([]string{host}, func(s *service) {
+		for _, flag := range flags {
+			s.flags = s.flags.with(flag)
+		}
+	})
+}
+
+// UnsetFlags drops flags, if they are set.
+func (w *World) UnsetFlags(host string, flags ...string) error {
+	return w.configure([]string{host}, func(s *service) {
+		for _, flag := range flags {
+			s.flags = s.flags.without("--" + strings.TrimLeft(flag, "-"))
+		}
+	})
+}
+
+// Setenv sets variables, each as KEY=VALUE, for etcd's next start.
+func (w *World) Setenv(host string, vars ...string) error {
+	if err := checkEnv(vars); err != nil {
+		return err
+	}
+	return w.configure([]string{host}, func(s *service) {
+		for _, v := range vars {
+			s.env = s.env.with(v)
+		}
+	})
+}
+
+// Unsetenv drops variables, if they are set.
+func (w *World) Unsetenv(host string, keys ...string) error {
+	return w.configure([]string{host}, func(s *service) {
+		for _, key := range keys {
+			s.env = s.env.without(key)
+		}
+	})
+}
+
+// Restart is when a service starts again by itself. It never does after it was
+// shut down or lost power, and there is no limit on the number of restarts.
+type Restart string
+
+// The policies of systemd.
+const (
+	RestartNo        Restart = "no"         // the default
+	RestartOnFailure Restart = "on-failure" // after a non-zero exit, a panic or SIGKILL
+	RestartAlways    Restart = "always"
+)
+
+// ServiceOptions say how etcd is run. A zero field changes nothing.
+type ServiceOptions struct {
+	Restart    Restart
+	RestartSec time.Duration // the wait before a restart; 100 ms at first
+	Dir        string        // the working directory on the host; "/" at first
+}
+
+// Service sets the restart policy and the working directory.
+func (w *World) Service(opts ServiceOptions, hosts ...string) error {
+	switch {
+	case !slices.Contains([]Restart{"", RestartNo, RestartOnFailure, RestartAlways}, opts.Restart):
+		return badf("unknown restart policy %q; want no, on-failure or always", opts.Restart)
+	case opts.RestartSec < 0:
+		return badf("the wait before a restart is %v; want one above zero", opts.RestartSec)
+	case opts.Dir != "" && !path.IsAbs(opts.Dir):
+		return badf("the working directory is %q; want a full path on the host, such as /var/lib/etcd", opts.Dir)
+	}
+	return w.configure(hosts, func(s *service) {
+		if opts.Restart != "" {
+			s.restart = opts.Restart
+		}
+		if opts.RestartSec != 0 {
+			s.restartSec = opts.RestartSec
+		}
+		if opts.Dir != "" {
+			s.dir = path.Clean(opts.Dir)
+		}
+	})
+}
+
+// SetVersion chooses the release or binary of the hosts' next etcd, and of their
+// etcdctl and etcdutl. It needs the real engine.
+func (w *World) SetVersion(version string, hosts ...string) error {
+	if w.engine.Kind() != engine.Real {
+		return unsupported(fmt.Errorf("a simulated world holds one etcd: %w; run with --engine real", engine.ErrUnsupported))
+	}
+	return w.configure(hosts, func(s *service) { s.host.version = version })
+}
+
+func (w *World) configure(hosts []string, change func(*service)) error {
+	return w.eachService(hosts, func(s *service) error {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		change(s)
+		return nil
+	})
+}
+
+func checkEnv(vars []string) error {
+	for _, v := range vars {
+		if strings.IndexByte(v, '=') < 1 || strings.Contains(v, "\x00") {
+			return badf("%q is not a variable; want KEY=VALUE", v)
+		}
+	}
+	return nil
+}
+
+// parseFlags returns each flag as one word with two dashes.
+func parseFlags(args []string) ([]string, error) {
+	var flags []string
+	for i, arg := range args {
+		name := strings.TrimLeft(arg, "-")
+		switch last := len(flags) - 1; {
+		case strings.Contains(arg, "\x00"):
+			return nil, badf("%q holds a NUL byte", arg)
+		case name != arg && name != "" && name[0] != '=' && (name[0] < '0' || name[0] > '9'):
+			flags = append(flags, "--"+name)
+		case i > 0 && !strings.Contains(flags[last], "="):
+			flags[last] += "=" + arg
+		default:
+			return nil, badf("%q is neither a flag nor the value of one; want --flag=value", arg)
+		}
+	}
+	return flags, nil
+}
+
+// words are flags or variables, each KEY or KEY=VALUE with a key of its own.
+// They are never changed in place, so a run can keep those it started with.
+type words []string
+
+func (ws words) index(key string) int {
+	return slices.IndexFunc(ws, func(word string) bool { return keyOf(word) == key })
+}
+
+func (ws words) get(key string) (value string, ok bool) {
+	at := ws.index(key)
+	if at < 0 {
+		return "", false
+	}
+	_, value, _ = strings.Cut(ws[at], "=")
+	return value, true
+}
+
+func (ws words) with(word string) words {
+	ws = slices.Clone(ws)
+	if at := ws.index(keyOf(word)); at >= 0 {
+		ws[at] = word
+		return ws
+	}
+	return append(ws, word)
+}
+
+func (ws words) without(key string) words {
+	return slices.DeleteFunc(slices.Clone(ws), func(word string) bool { return keyOf(word) == keyOf(key) })
+}
+
+func keyOf(word string) string {
+	key, _, _ := strings.Cut(word, "=")
+	return key
+}

@@ -1,0 +1,279 @@
+package world
+
+import (
+	"sync"
+	"time"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+const stopTimeout = 90 * time.Second // systemd's
+
+// Start powers the hosts on if need be, starts etcd unless it runs, and returns at once.
+func (w *World) Start(hosts ...string) error { return w.eachService(hosts, w.start) }
+
+func (w *World) start(s *service) error {
+	h := s.host
+	h.power.Lock()
+	defer h.power.Unlock()
+	if r := w.liveRun(s); r != nil {
+		w.mu.Lock()
+		ending := r.stopping || r.killed
+		w.mu.Unlock()
+		if !ending {
+			return nil
+		}
+		// Whoever is stopping it needs no power lock to finish.
+		if err := w.await(r.done); err != nil {
+			return err
+		}
+	}
+	w.mu.Lock()
+	off := h.off
+	h.off, s.finished = false, nil
+	s.orders++
+	w.mu.Unlock()
+	if off {
+		if err := h.machine.PowerOn(); err != nil {
+			return engineError("powering on "+h.name, err)
+		}
+		w.emit(reports.Event{Kind: reports.KindPowerOn, Host: h.name})
+	}
+	return w.spawn(s)
+}
+
+// Shutdown sends SIGTERM to etcd, if it runs, on all the hosts at once, and waits
+// for the exits. Like systemd, it wakes a paused etcd, and kills one after 90 s.
+func (w *World) Shutdown(hosts ...string) error { return w.together(hosts, w.shutdown) }
+
+func (w *World) shutdown(s *service) error {
+	s.host.power.Lock()
+	r := w.orderStop(s)
+	s.host.power.Unlock()
+	if r == nil {
+		return nil
+	}
+	r.probe.hangUp() // etcd would wait for the harness's own connections
+	r.process.Signal(engine.Terminate)
+	w.setPaused(r, false)
+	kill := time.AfterFunc(stopTimeout, func() { r.process.Signal(engine.Kill) })
+	defer kill.Stop()
+	return w.await(r.done)
+}
+
+// orderStop cancels any restart, and returns the run that is left to stop, or nil.
+func (w *World) orderStop(s *service) *run {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if s.orders++; !s.live() {
+		return nil
+	}
+	s.latest.stopping = true
+	return s.latest
+}
+
+// Crash sends SIGKILL to etcd: connections are reset, and written data stays.
+// Like Pause and Resume, it fails if there is no process.
+func (w *World) Crash(hosts ...string) error {
+	return w.eachProcess(hosts, func(r *run) {
+		w.mu.Lock()
+		r.killed = true
+		w.mu.Unlock()
+		r.process.Signal(engine.Kill)
+	}, true)
+}
+
+// Pause sends SIGSTOP to etcd.
+func (w *World) Pause(hosts ...string) error {
+	return w.eachProcess(hosts, func(r *run) { w.setPaused(r, true) }, false)
+}
+
+// Resume sends SIGCONT to etcd.
+func (w *World) Resume(hosts ...string) error {
+	return w.eachProcess(hosts, func(r *run) { w.setPaused(r, false) }, false)
+}
+
+// eachProcess signals every host's etcd before it waits for any to end.
+func (w *World) eachProcess(hosts []string, signal func(*run), wait bool) error {
+	var signalled []*run
+	err := w.eachService(hosts, func(s *service) error {
+		s.host.power.Lock()
+		defer s.host.power.Unlock()
+		r := w.liveRun(s)
+		if r == nil {
+			return w.wrongState(s, "running")
+		}
+		signal(r)
+		signalled = append(signalled, r)
+		return nil
+	})
+	for _, r := range signalled {
+		if wait {
+			if err := w.await(r.done); err != nil {
+				return err
+			}
+		}
+	}
+	return err
+}
+
+func (w *World) setPaused(r *run, paused bool) {
+	kind, signal := reports.KindResume, engine.Continue
+	if paused {
+		kind, signal = reports.KindPause, engine.Stop
+	}
+	w.mu.Lock()
+	process, changed := r.process, r.paused != paused && r.exit == nil
+	if changed {
+		r.paused = paused
+		w.emit(reports.Event{Kind: kind, Host: r.service.host.name, Program: r.service.program})
+	}
+	w.mu.Unlock()
+	if changed && process != nil {
+		process.Signal(signal)
+	}
+}
+
+// PowerOff silences all the hosts at once. Writes that were not synced may be lost or torn.
+func (w *World) PowerOff(hosts ...string) error {
+	return w.together(hosts, func(s *service) error { return w.powerOff(s.host, false) })
+}
+
+func (w *World) powerOff(h *host, clean bool) error {
+	h.power.Lock()
+	defer h.power.Unlock()
+	w.mu.Lock()
+	off, services := h.off, h.services
+	h.off = true
+	w.mu.Unlock()
+	if off {
+		return nil
+	}
+	var runs []*run
+	for _, s := range services {
+		if r := w.orderStop(s); r != nil {
+			runs = append(runs, r)
+		}
+	}
+	w.emit(reports.Event{Kind: reports.KindPowerOff, Host: h.name})
+	if err := h.machine.PowerOff(clean); err != nil {
+		return engineError("powering off "+h.name, err)
+	}
+	for _, r := range runs {
+		if err := w.await(r.done); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// RebootOptions say how a host goes down.
+type RebootOptions struct {
+	Hard bool          // cut the power, in place of a shutdown
+	Down time.Duration // how long the host is silent; a script's default is 5 s
+}
+
+// Reboot takes all the hosts down at once, and returns when etcd is started again on each.
+func (w *World) Reboot(opts RebootOptions, hosts ...string) error {
+	return w.together(hosts, func(s *service) error {
+		if !opts.Hard {
+			if err := w.shutdown(s); err != nil {
+				return err
+			}
+		}
+		if err := w.powerOff(s.host, !opts.Hard); err != nil {
+			return err
+		}
+		if err := w.Sleep(opts.Down); err != nil {
+			return err
+		}
+		return w.start(s)
+	})
+}
+
+// Wipe deletes the data directory, and the WAL directory, of an etcd that is stopped.
+func (w *World) Wipe(hosts ...string) error {
+	return w.eachService(hosts, func(s *service) error {
+		s.host.power.Lock()
+		defer s.host.power.Unlock()
+		if w.liveRun(s) != nil {
+			return failf("%s is still running; stop it first with \"shutdown %s\"", s, s.host.name)
+		}
+		cfg := w.nextSettings(s)
+		if err := w.Remove(hostFile(s.host, cfg.dir, cfg.walDir())); err != nil {
+			return err
+		}
+		return w.Remove(hostFile(s.host, cfg.dir, cfg.dataDir()))
+	})
+}
+
+// Running asserts that etcd runs, and is not paused.
+func (w *World) Running(hosts ...string) error {
+	return w.eachService(hosts, func(s *service) error {
+		_, err := w.runningRun(s)
+		return err
+	})
+}
+
+// Paused asserts that etcd is paused.
+func (w *World) Paused(hosts ...string) error {
+	return w.eachService(hosts, func(s *service) error {
+		if r := w.liveRun(s); r == nil || !w.isPaused(r) {
+			return w.wrongState(s, "paused")
+		}
+		return nil
+	})
+}
+
+func (w *World) isPaused(r *run) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return r.paused
+}
+
+func (w *World) runningRun(s *service) (*run, error) {
+	if r := w.liveRun(s); r != nil && !w.isPaused(r) {
+		return r, nil
+	}
+	return nil, w.wrongState(s, "running")
+}
+
+func (w *World) wrongState(s *service, want string) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return failf("want %s %s, but it %s", s, want, s.state())
+}
+
+// together calls f for all the hosts at once, and returns the error of the first that failed.
+func (w *World) together(hosts []string, f func(*service) error) error {
+	var services []*service
+	err := w.eachService(hosts, func(s *service) error {
+		services = append(services, s)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, err := range inParallel(services, f) {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inParallel returns f of each item. The first runs in the caller's goroutine, so
+// that a step which a log line fired acts before anything else can.
+func inParallel[T, R any](items []T, f func(T) R) []R {
+	results := make([]R, len(items))
+	var others sync.WaitGroup
+	for i := 1; i < len(items); i++ {
+		others.Go(func() { results[i] = f(items[i]) })
+	}
+	if len(items) > 0 {
+		results[0] = f(items[0])
+	}
+	others.Wait()
+	return results
+}
