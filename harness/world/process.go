@@ -1,7 +1,6 @@
 package world
 
 import (
-	"sync"
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
@@ -16,19 +15,18 @@ func (w *World) Start(hosts ...string) error { return w.eachService(hosts, w.sta
 func (w *World) start(s *service) error {
 	h := s.host
 	h.power.Lock()
-	defer h.power.Unlock()
-	if r := w.liveRun(s); r != nil {
-		w.mu.Lock()
-		ending := r.stopping || r.killed
-		w.mu.Unlock()
+	for r := w.liveRun(s); r != nil; r = w.liveRun(s) {
+		ending := w.isEnding(r)
+		h.power.Unlock() // a slow shutdown must not hold up a crash
 		if !ending {
 			return nil
 		}
-		// Whoever is stopping it needs no power lock to finish.
 		if err := w.await(r.done); err != nil {
 			return err
 		}
+		h.power.Lock()
 	}
+	defer h.power.Unlock()
 	w.mu.Lock()
 	off := h.off
 	h.off, s.finished = false, nil
@@ -41,6 +39,12 @@ func (w *World) start(s *service) error {
 		w.emit(reports.Event{Kind: reports.KindPowerOn, Host: h.name})
 	}
 	return w.spawn(s)
+}
+
+func (w *World) isEnding(r *run) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return r.stopping || r.killed || isClosed(r.process.Done())
 }
 
 // Shutdown sends SIGTERM to etcd, if it runs, on all the hosts at once, and waits
@@ -243,37 +247,4 @@ func (w *World) wrongState(s *service, want string) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return failf("want %s %s, but it %s", s, want, s.state())
-}
-
-// together calls f for all the hosts at once, and returns the error of the first that failed.
-func (w *World) together(hosts []string, f func(*service) error) error {
-	var services []*service
-	err := w.eachService(hosts, func(s *service) error {
-		services = append(services, s)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	for _, err := range inParallel(services, f) {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// inParallel returns f of each item. The first runs in the caller's goroutine, so
-// that a step which a log line fired acts before anything else can.
-func inParallel[T, R any](items []T, f func(T) R) []R {
-	results := make([]R, len(items))
-	var others sync.WaitGroup
-	for i := 1; i < len(items); i++ {
-		others.Go(func() { results[i] = f(items[i]) })
-	}
-	if len(items) > 0 {
-		results[0] = f(items[0])
-	}
-	others.Wait()
-	return results
 }

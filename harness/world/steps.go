@@ -194,7 +194,7 @@ func (w *World) unfinished() (busy *step, waiting []*trigger) {
 	for _, st := range w.steps.pending {
 		if t := st.trigger; t != nil && slices.Contains(t.service.triggers, t) {
 			waiting = append(waiting, t)
-		} else if !st.ended() {
+		} else if !isClosed(st.done) {
 			return st, nil
 		}
 	}
@@ -212,19 +212,10 @@ func (w *World) disarm(triggers []*trigger) {
 	}
 }
 
-func (st *step) ended() bool {
-	select {
-	case <-st.done:
-		return true
-	default:
-		return false
-	}
-}
-
 func (s *steps) failed() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.ContainsFunc(s.pending, func(st *step) bool { return st.ended() && st.err != nil })
+	return slices.ContainsFunc(s.pending, func(st *step) bool { return isClosed(st.done) && st.err != nil })
 }
 
 // collect forgets the steps, and returns the first error that is fatal, or else the first.
@@ -232,7 +223,7 @@ func (s *steps) collect() (first error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, st := range s.pending {
-		if st.ended() && st.err != nil && (first == nil || fatal(st.err) && !fatal(first)) {
+		if isClosed(st.done) && st.err != nil && (first == nil || fatal(st.err) && !fatal(first)) {
 			first = fmt.Errorf("%s: %w", st.label, st.err)
 		}
 	}
