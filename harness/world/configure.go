@@ -67,8 +67,9 @@ const (
 
 // ServiceOptions say how etcd is run. A zero field changes nothing.
 type ServiceOptions struct {
-	Restart    Restart
-	RestartSec time.Duration // the wait before a restart; 100 ms at first
+	Restart Restart
+	// RestartSec is the wait before a restart; 100 ms at first.
+	RestartSec time.Duration //nolint:staticcheck // the name in systemd
 	Dir        string        // the working directory on the host; "/" at first
 }
 
@@ -87,7 +88,7 @@ func (w *World) Service(opts ServiceOptions, hosts ...string) error {
 			s.restart = opts.Restart
 		}
 		if opts.RestartSec != 0 {
-			s.restartSec = opts.RestartSec
+			s.restartDelay = opts.RestartSec
 		}
 		if opts.Dir != "" {
 			s.dir = path.Clean(opts.Dir)

@@ -11,7 +11,7 @@ import (
 	"github.com/etcdsim/etcdsim/reports"
 )
 
-const defaultRestartSec = 100 * time.Millisecond // systemd's
+const defaultRestartDelay = 100 * time.Millisecond // systemd's
 
 // A service is a program that a host keeps, like a systemd unit. World.mu guards it.
 type service struct {
@@ -19,8 +19,8 @@ type service struct {
 	program string
 
 	launch
-	restart    Restart
-	restartSec time.Duration
+	restart      Restart
+	restartDelay time.Duration
 
 	// orders counts the requests to start and to stop. An automatic restart
 	// happens only if none came since its run began.
@@ -61,7 +61,7 @@ func (w *World) serviceOf(h *host, program string) *service {
 	if at := slices.IndexFunc(h.services, func(s *service) bool { return s.program == program }); at >= 0 {
 		return h.services[at]
 	}
-	s := &service{host: h, program: program, restart: RestartNo, restartSec: defaultRestartSec}
+	s := &service{host: h, program: program, restart: RestartNo, restartDelay: defaultRestartDelay}
 	h.services = append(h.services, s)
 	return s
 }
@@ -167,7 +167,7 @@ func (w *World) supervise(r *run) {
 		s.panicked = append(s.panicked, r)
 	}
 	again := !r.stopping && (s.restart == RestartAlways || s.restart == RestartOnFailure && exit.Code != 0)
-	wait := s.restartSec
+	wait := s.restartDelay
 	w.emit(reports.Event{Kind: reports.KindExit, Host: s.host.name, Program: s.program, Exit: exit})
 	w.mu.Unlock()
 	close(r.done)

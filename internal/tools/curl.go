@@ -103,7 +103,7 @@ func (o *curlOptions) fetch(url string, stdin io.Reader, stdout io.Writer) (int,
 	defer resp.Body.Close()
 	defer fmt.Fprint(stdout, strings.NewReplacer("%{http_code}", strconv.Itoa(resp.StatusCode), `\n`, "\n").Replace(o.writeOut))
 	if o.fail && resp.StatusCode >= http.StatusBadRequest {
-		return curlHTTPError, errors.New("The requested URL returned error: " + strconv.Itoa(resp.StatusCode)) //nolint:staticcheck // curl's own words
+		return curlHTTPError, errors.New("The requested URL returned error: " + strconv.Itoa(resp.StatusCode))
 	}
 	out := stdout
 	switch o.output {
