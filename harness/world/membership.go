@@ -54,12 +54,20 @@ func (w *World) prepare(host string, opts MemberOptions) (*change, error) {
 	return nil, failf("no running voter can take the call about %s", host)
 }
 
-// member returns the subject's row in the table that the call starts from.
-func (c *change) member() (reports.Member, error) {
-	if m, ok := c.world.rowOf(c.subject, c.via.table); ok {
-		return m, nil
+// memberID returns the subject's ID, and remembers it, since its URLs may be about to change.
+// If the table lacks the subject, it may lag, so etcd is left to judge the last known ID.
+func (c *change) memberID() (uint64, error) {
+	w, h := c.world, c.subject.host
+	m, listed := w.rowOf(c.subject, c.via.table)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if listed {
+		h.memberID = m.ID
 	}
-	return reports.Member{}, failf("etcdserver: member not found: %s is not in the table of %s", c.subject.host.name, c.via.host())
+	if h.memberID == 0 {
+		return 0, failf("member not found: %s is not in the table of %s", h.name, c.via.host())
+	}
+	return h.memberID, nil
 }
 
 // call makes the request. shown says whether the subject's row, or its absence, shows the change.
@@ -133,12 +141,12 @@ func (w *World) PromoteMember(host string, opts MemberOptions) error {
 	if err != nil {
 		return err
 	}
-	m, err := c.member()
+	id, err := c.memberID()
 	if err != nil {
 		return err
 	}
 	return c.call("promoting", func(ctx context.Context, cluster pb.ClusterClient) error {
-		_, err := cluster.MemberPromote(ctx, &pb.MemberPromoteRequest{ID: m.ID})
+		_, err := cluster.MemberPromote(ctx, &pb.MemberPromoteRequest{ID: id})
 		return err
 	}, func(m reports.Member, listed bool) bool { return listed && !m.Learner })
 }
@@ -149,7 +157,7 @@ func (w *World) RemoveMember(host string, opts MemberOptions) error {
 	if err != nil {
 		return err
 	}
-	m, err := c.member()
+	id, err := c.memberID()
 	if err != nil {
 		if opts.Retrying {
 			return nil
@@ -157,12 +165,12 @@ func (w *World) RemoveMember(host string, opts MemberOptions) error {
 		return err
 	}
 	err = c.call("removing", func(ctx context.Context, cluster pb.ClusterClient) error {
-		_, err := cluster.MemberRemove(ctx, &pb.MemberRemoveRequest{ID: m.ID})
+		_, err := cluster.MemberRemove(ctx, &pb.MemberRemoveRequest{ID: id})
 		return err
 	}, func(_ reports.Member, listed bool) bool { return !listed })
 	if err == nil {
 		w.mu.Lock()
-		w.removed = append(w.removed, m.ID)
+		w.removed = append(w.removed, id)
 		w.mu.Unlock()
 	}
 	return err
@@ -181,16 +189,13 @@ func (w *World) UpdateMember(host, peerURLs string, opts MemberOptions) error {
 	if err != nil {
 		return err
 	}
-	m, err := c.member()
+	id, err := c.memberID()
 	if err != nil {
 		return err
 	}
-	w.mu.Lock()
-	c.subject.host.memberID = m.ID // its URLs will no longer identify it
-	w.mu.Unlock()
 	urls := strings.Split(peerURLs, ",")
 	return c.call("updating", func(ctx context.Context, cluster pb.ClusterClient) error {
-		_, err := cluster.MemberUpdate(ctx, &pb.MemberUpdateRequest{ID: m.ID, PeerURLs: urls})
+		_, err := cluster.MemberUpdate(ctx, &pb.MemberUpdateRequest{ID: id, PeerURLs: urls})
 		return err
 	}, func(m reports.Member, listed bool) bool { return listed && sameSet(m.PeerURLs, urls) })
 }

@@ -3,7 +3,6 @@ package world
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -204,7 +203,7 @@ func explain(err error) string {
 	switch {
 	case is(err, rpctypes.ErrGRPCUserEmpty, rpctypes.ErrGRPCPermissionDenied):
 		return text + " (with auth on, use \"login USER:PASSWORD\")"
-	case status.Code(err) == codes.DeadlineExceeded || errors.Is(err, context.DeadlineExceeded):
+	case status.Code(err) == codes.DeadlineExceeded || text == context.DeadlineExceeded.Error():
 		// gRPC words this in several ways, depending on which side's timer was first.
 		return "no answer in time: context deadline exceeded"
 	}
