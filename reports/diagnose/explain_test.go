@@ -1,0 +1,182 @@
+package diagnose
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+func line(level, msg, err string, fields ...string) string {
+	text := fmt.Sprintf(`{"level":%q,"ts":"2026-01-01T00:00:05.000Z","caller":"etcdserver/server.go:1","msg":%q,"local-member-id":"8e9e05c52164694d"`, level, msg)
+	for pair := range slices.Chunk(fields, 2) {
+		text += fmt.Sprintf(",%q:%q", pair[0], pair[1])
+	}
+	if err != "" {
+		text += fmt.Sprintf(`,"error":%q`, err)
+	}
+	return text + "}\n"
+}
+
+func fatal(err string) string { return line("fatal", "discovery failed", err) }
+
+func probe(err string) string {
+	return line("warn", "prober detected unhealthy status", err, "remote-peer-id", "6c9b")
+}
+
+func explain(t testing.TB, log string) []reports.Diagnosis {
+	t.Helper()
+	var logs Logs
+	if err := logs.Read("log", strings.NewReader(log)); err != nil {
+		t.Fatal(err)
+	}
+	return logs.Causes()
+}
+
+func ids(causes []reports.Diagnosis) string {
+	var list []string
+	for _, c := range causes {
+		list = append(list, c.ID)
+	}
+	return strings.Join(list, " ")
+}
+
+func TestLogs(t *testing.T) {
+	const (
+		noHost    = "dial tcp: lookup n2.example.test on 10.0.0.2:53: no such host"
+		noSRV     = "error querying DNS SRV records for _etcd-server-ssl lookup _etcd-server-ssl._tcp.example.test on 10.0.0.2:53: no such host"
+		lost      = "tocommit(19) is out of range [lastIndex(0)]. Was the raft log corrupted, truncated, or lost?"
+		capnslog  = "2017-02-01 10:00:05.123456 "
+		bootstrap = "got bootstrap from DNS for etcd-server"
+	)
+	isReady := line("info", "ready to serve client requests", "")
+	noQuorum := line("warn", "failed to publish local member to cluster through raft", "context deadline exceeded")
+	mismatch := line("warn", "request cluster ID mismatch", "")
+	rejected := func(err string) string { return line("warn", "rejected connection on peer endpoint", err) }
+	refused := func(err string) string { return "Error: etcdserver: " + err + "\n" }
+	for _, c := range []struct{ want, log string }{
+		{"cluster-id-mismatch", mismatch},
+		{"already-bootstrapped", fatal("member 6c9b has already been bootstrapped")},
+		{"member-count", fatal("error validating peerURLs {ClusterID:fdd3}: member count is unequal")},
+		{"data-lost", line("panic", lost, "") + "panic: " + lost + "\n\ngoroutine 1 [running]:\n"},
+		{"member-removed", line("warn", "server error", "the member has been permanently removed from the cluster")},
+		{"no-quorum", noQuorum},
+		{"dns-record-missing", noQuorum + probe(noHost)},
+		{"peer-refuses", probe("dial tcp 10.0.0.12:2380: connect: connection refused")},
+		{"peer-silent", probe("dial tcp 10.0.0.12:2380: i/o timeout")},
+		{"dns-failing", probe("dial tcp: lookup n2.example.test: i/o timeout")},
+		{"tls-expired", rejected("remote error: tls: bad certificate") + probe("x509: certificate has expired or is not yet valid")},
+		{"tls-refused", rejected("remote error: tls: bad certificate")},
+		{"tls-plain-mix", rejected("tls: first record does not look like a TLS handshake")},
+		{"tls-peer-address", rejected(`tls: "10.0.0.3" does not match any of DNSNames ["*.example.test"] (lookup 3.0.0.10.in-addr.arpa.: no such host)`)},
+		{"srv-not-listed", fatal(`error setting up initial cluster: cannot find local etcd member "n1" in SRV records`)},
+		{"srv-missing", fatal("error setting up initial cluster: " + noSRV)},
+		{"advertise-mismatch", fatal("--initial-cluster has n1=http://n1:2380 but missing from --initial-advertise-peer-urls=http://localhost:2380")},
+		{"advertise-mismatch", capnslog + "I | etcdmain: --initial-cluster must include n1=http://10.0.0.7:2380 given --initial-advertise-peer-urls=http://10.0.0.7:2380\n"},
+		{"name-not-in-cluster", fatal(`couldn't find local name "default" in the initial cluster configuration`)},
+		{"peer-url-mismatch", fatal("PeerURLs: no match found for existing member (6c9b, [http://n2:2379]), last resolver error (x)")},
+		{"no-peer-serving", fatal("cannot fetch cluster info from peer urls: could not retrieve cluster information from the given URLs")},
+		{"dns-failing", line("warn", "failed to resolve URL Host", "lookup n1 on 10.0.0.2:53: server misbehaving")},
+		{"reconfig-unhealthy", refused("unhealthy cluster")},
+		{"unstarted-voters", refused("re-configuration failed due to not enough started members")},
+		{"learner-not-in-sync", refused("can only promote a learner member which is in sync with leader")},
+		{"too-many-learners", refused("too many learner members in cluster")},
+		{"learners-in-store", fatal("membership: too many learner members in cluster")},
+		{"already-added", refused("Peer URLs already exists")},
+		{"learner-endpoint", refused("rpc not supported for learner")},
+		{"member-id-mismatch", line("warn", "failed to find remote peer in cluster", "")},
+		{"backend-behind-snapshot", line("panic", "failed to recover v3 backend from snapshot", "failed to find database snapshot file (snap: snapshot file doesn't exist)")},
+		{"listen-url-name", line("warn", "failed to verify flags", "expected IP in URL for binding (http://n1:2380)")},
+		{"srv-wrong-scheme cluster-id-mismatch", line("info", bootstrap, "", "node", "0=https://n2:2380") + line("info", bootstrap, "", "node", "0=http://n2:2380") + mismatch},
+
+		// Noise, and trouble that has passed.
+		{"", line("warn", "failed to resolve during SRV discovery", noSRV) + line("info", bootstrap, "", "node", "0=http://n2:2380")},
+		{"", probe(noHost) + noQuorum + isReady},
+		{"", isReady + probe(noHost) + line("info", "peer became active", "", "peer-id", "6c9b")},
+		{"", capnslog + "W | rafthttp: health check for peer 91bc3c398fb3c146 could not connect: " + noHost + "\n" + capnslog + "I | rafthttp: peer 91bc3c398fb3c146 became active\n"},
+		{"dns-record-missing", isReady + probe(noHost) + line("info", "peer became active", "", "peer-id", "another")},
+		{"dns-record-missing", "[pod/a/etcd] " + probe(noHost) + "[pod/b/etcd] " + isReady},
+	} {
+		if got := ids(explain(t, c.log)); got != c.want {
+			t.Errorf("got %q, want %q from:\n%s", got, c.want, c.log)
+		}
+	}
+
+	got := explain(t, isReady+mismatch+mismatch)[0]
+	if want := "log:3: 2026-01-01T00:00:05.000Z (2 times) request cluster ID mismatch"; !slices.Equal(got.Evidence, []string{want}) {
+		t.Errorf("got the evidence %q, want %q", got.Evidence, want)
+	}
+	if !strings.Contains(got.Cause, "cannot tell these apart") {
+		t.Errorf("the cause admits no doubt: %s", got.Cause)
+	}
+}
+
+func TestLogsKeepLittle(t *testing.T) {
+	var log strings.Builder
+	for i := range 4 * maxTraces {
+		log.WriteString(line("warn", "request cluster ID mismatch", "", "remote-peer-id", fmt.Sprint(i)))
+	}
+	var logs Logs
+	if err := logs.Read("log", strings.NewReader(log.String()+fatal("no space left on device"))); err != nil {
+		t.Fatal(err)
+	}
+	if got := ids(logs.Causes()); len(logs.open) > maxTraces+1 || got != "cluster-id-mismatch disk-full" {
+		t.Errorf("kept %d traces, and found %q", len(logs.open), got)
+	}
+}
+
+func TestEverySignCanBeSeen(t *testing.T) {
+	for _, sg := range signs() {
+		for _, phrase := range sg.phrases {
+			for shift := range 2 * stride {
+				if !sieve().passes([]byte(strings.Repeat("x", shift) + phrase)) {
+					t.Errorf("the sieve misses %q at offset %d", phrase, shift)
+				}
+			}
+			if got := recognize(phrase); sg.when != benign && got.id != sg.id {
+				t.Errorf("%s hides %q of %s", got.id, phrase, sg.id)
+			}
+		}
+	}
+}
+
+func FuzzLogs(f *testing.F) {
+	f.Add(probe("lookup n2: no such host") + line("info", "peer became active", ""))
+	f.Add("Feb 01 10:00:05 n1 etcd[812]: " + fatal("member count is unequal") + "panic: x")
+	f.Fuzz(func(t *testing.T, log string) {
+		events := []reports.Event{{Kind: reports.KindStart, Host: "n1", Program: "etcd", Start: &reports.Start{Args: strings.Fields(log)}}}
+		for text := range strings.Lines(log) {
+			events = append(events, reports.Event{Kind: reports.KindLog, Host: "n1", Program: "etcd", Text: text})
+		}
+		exited := append(slices.Clip(events), reports.Event{Kind: reports.KindExit, Host: "n1", Program: "etcd"})
+		for _, d := range slices.Concat(explain(t, log), Run(events), Run(exited)) {
+			if d.ID == "" || d.Cause == "" || d.Cure == "" || len(d.Evidence) == 0 {
+				t.Errorf("incomplete diagnosis %+v", d)
+			}
+		}
+	})
+}
+
+func BenchmarkLogs(b *testing.B) {
+	routine := line("info", "finished scheduled compaction", "", "compact-revision", "123456", "took", "12.3ms") +
+		line("warn", "apply request took too long", "", "took", "123ms", "request", `key:"/registry/leases/kube-system/kube-scheduler" limit:1`)
+	for _, c := range []struct{ name, lines string }{
+		{"routine", routine},
+		{"1%-errors", strings.Repeat(routine, 50) + probe("dial tcp 10.0.0.12:2380: i/o timeout")},
+		{"all-errors", probe("dial tcp 10.0.0.12:2380: i/o timeout")},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			log := strings.NewReader(strings.Repeat(c.lines, 16<<20/len(c.lines)))
+			b.SetBytes(log.Size())
+			b.ReportAllocs()
+			for b.Loop() {
+				if err := new(Logs).Read("log", io.NewSectionReader(log, 0, log.Size())); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
