@@ -4,6 +4,7 @@ package etcdbin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -44,8 +45,9 @@ func (e *NotAvailableError) Error() string {
 // checkout, a binary, or a directory that holds one. It runs what it finds, so
 // text from a scenario goes to ResolveRelease instead.
 //
-// A missing etcdctl or etcdutl comes from defaultRelease, and stays empty if that
-// is empty. progress, which may be nil, hears of each build before it starts.
+// A missing etcdctl or etcdutl comes from defaultRelease. It stays empty if that
+// is empty, as does etcdutl if that is not available. progress, which may be nil,
+// hears of each build before it starts.
 func Resolve(ctx context.Context, cacheDir, versionOrPath, defaultRelease string, progress func(string)) (Binaries, error) {
 	if _, ok := ParseRelease(versionOrPath); ok {
 		return ResolveRelease(ctx, cacheDir, versionOrPath, defaultRelease, progress)
@@ -133,6 +135,9 @@ func (c cache) complete(ctx context.Context, found Binaries, defaultRelease stri
 		return found, nil
 	}
 	fallback, err := c.release(ctx, defaultRelease)
+	if _, missing := errors.AsType[*NotAvailableError](err); missing && found.Etcdctl != "" {
+		return found, nil // few scenarios use etcdutl, and releases before 3.5 have none
+	}
 	if err != nil {
 		return Binaries{}, fmt.Errorf("%s has no etcdctl or no etcdutl beside it: %w", found.Etcd, err)
 	}

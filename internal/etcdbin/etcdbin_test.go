@@ -102,6 +102,15 @@ func TestNotAvailable(t *testing.T) {
 		wantError(t, err, reason)
 		wantError(t, err, PathVariable)
 	}
+
+	dir := t.TempDir()
+	etcd := fakeEtcd(t, "3.4.23", dir)
+	_, err := Resolve(t.Context(), t.TempDir(), etcd, "v3.7.4", nil)
+	wantError(t, err, "has no etcdctl")
+	write(t, "", dir, "etcdctl")
+	if got, err := Resolve(t.Context(), t.TempDir(), etcd, "v3.7.4", nil); err != nil || got.Etcdutl != "" {
+		t.Errorf("without etcdutl: got %+v, %v", got, err)
+	}
 }
 
 func TestBuildsOnceAndMends(t *testing.T) {

@@ -137,10 +137,19 @@ func (w *world) wait(p engine.Process) engine.Exit {
 	return p.Exit()
 }
 
+// eachLine leaves out what the race detector says about a host without /proc.
+func eachLine(f func(line string)) func(engine.Stream, []byte) {
+	return func(_ engine.Stream, line []byte) {
+		if !strings.Contains(string(line), "==WARNING: reading executable name failed") {
+			f(string(line))
+		}
+	}
+}
+
 // run returns the lines and the exit of a program.
 func (w *world) run(h engine.Host, spec engine.Spec) (lines []string, exit engine.Exit) {
 	w.t.Helper()
-	spec.Output = func(_ engine.Stream, line []byte) { lines = append(lines, string(line)) }
+	spec.Output = eachLine(func(line string) { lines = append(lines, line) })
 	p, err := h.Start(spec)
 	check(w.t, err)
 	exit = w.wait(p)
@@ -160,9 +169,9 @@ func (w *world) agent(h engine.Host, listenOn ...string) *agent {
 	stdin, commands := io.Pipe()
 	a := &agent{t: w.t, commands: commands, answers: make(chan string, 1000)}
 	var err error
-	a.Process, err = h.Start(engine.Spec{Program: "agent", Stdin: stdin, Output: func(_ engine.Stream, line []byte) {
-		a.answers <- strings.TrimSpace(string(line))
-	}})
+	a.Process, err = h.Start(engine.Spec{Program: "agent", Stdin: stdin, Output: eachLine(func(line string) {
+		a.answers <- strings.TrimSpace(line)
+	})})
 	check(w.t, err)
 	for _, addr := range listenOn {
 		a.expect("listen "+addr, "ok")

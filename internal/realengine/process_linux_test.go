@@ -68,8 +68,8 @@ func TestBreakpointHoldsTheWriterAtItsNextLine(t *testing.T) {
 		const every, stops = 20, 25
 		started, hits := make(chan engine.Process, 1), make(chan int, stops)
 		last := 0
-		p, err := w.host("n1", "10.0.0.11").Start(engine.Spec{Program: "count", Output: func(_ engine.Stream, line []byte) {
-			n, _ := strconv.Atoi(strings.TrimSpace(string(line)))
+		p, err := w.host("n1", "10.0.0.11").Start(engine.Spec{Program: "count", Output: eachLine(func(line string) {
+			n, _ := strconv.Atoi(strings.TrimSpace(line))
 			if last++; n != last {
 				t.Errorf("line %d is %q", last, line)
 			}
@@ -84,7 +84,7 @@ func TestBreakpointHoldsTheWriterAtItsNextLine(t *testing.T) {
 			self.Signal(sig)
 			started <- self
 			hits <- n
-		}})
+		})})
 		check(t, err)
 		started <- p
 		for range stops {
