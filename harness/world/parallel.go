@@ -20,18 +20,14 @@ func (w *World) together(hosts []string, f func(*service) error) error {
 	return nil
 }
 
-// inParallel returns f of each item. The first runs in the caller's goroutine, so
-// that a step which a log line fired acts before anything else can.
+// inParallel returns f of each item.
 func inParallel[T, R any](items []T, f func(T) R) []R {
 	results := make([]R, len(items))
-	var others sync.WaitGroup
-	for i := 1; i < len(items); i++ {
-		others.Go(func() { results[i] = f(items[i]) })
+	var all sync.WaitGroup
+	for i, item := range items {
+		all.Go(func() { results[i] = f(item) })
 	}
-	if len(items) > 0 {
-		results[0] = f(items[0])
-	}
-	others.Wait()
+	all.Wait()
 	return results
 }
 

@@ -13,6 +13,10 @@ import (
 // triggerPatience is how long Settle waits for a trigger once no other step is left.
 const triggerPatience = time.Minute
 
+// headStart is how long a process stays stopped after it fires a trigger, so that
+// a step which kills or pauses it does so at that very line.
+const headStart = time.Millisecond
+
 // steps are the concurrent steps that Settle has not seen yet.
 type steps struct {
 	mu      sync.Mutex
@@ -94,7 +98,7 @@ func (w *World) when(host string, pattern *regexp.Regexp, label string, f func()
 			if r == nil {
 				return w.neverFired(t)
 			}
-			w.release(r)
+			time.AfterFunc(headStart, func() { w.release(r) })
 			return f()
 		}
 	})
