@@ -1,0 +1,50 @@
+package world
+
+import (
+	"io/fs"
+	"path"
+
+	"github.com/etcdsim/etcdsim/internal/systemd"
+)
+
+// Unit replaces the flags, environment, restart policy and working directory of
+// each host's etcd with those of a systemd unit on that host, with its drop-ins
+// and environment files as they are now. unit is a name, or a path on the host.
+func (w *World) Unit(unit string, hosts ...string) error {
+	return w.eachService(hosts, func(s *service) error {
+		name := s.host.name
+		loaded, err := systemd.Load(systemd.Host{FS: hostFiles{w, name}, Name: name}, unit)
+		if err != nil {
+			return badf("on %s: %s", name, err.Error())
+		}
+		flags, err := parseFlags(loaded.Args)
+		if err != nil {
+			return badf("the unit %s on %s: %s", unit, name, err.Error())
+		}
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		s.flags, s.env = nil, loaded.Env
+		for _, flag := range flags {
+			s.flags = s.flags.with(flag)
+		}
+		s.restart, s.restartSec, s.dir = Restart(loaded.Restart), loaded.RestartSec, loaded.Dir
+		return nil
+	})
+}
+
+// hostFiles is a host's root directory as its init system sees it, whatever the file modes.
+type hostFiles struct {
+	world *World
+	host  string
+}
+
+func (h hostFiles) Open(name string) (file fs.File, err error) {
+	if !fs.ValidPath(name) {
+		return nil, fs.ErrInvalid
+	}
+	err = h.world.onFile("open", path.Join(h.host, name), func(d *workDir, name string) (err error) {
+		file, err = d.root.FS().Open(name)
+		return err
+	})
+	return file, err
+}

@@ -1,0 +1,60 @@
+package script
+
+import "github.com/etcdsim/etcdsim/harness/world"
+
+func processCommands() []command {
+	return []command{{
+		name: "start", args: "HOSTS",
+		summary: "Starts etcd unless it runs, and returns at once.",
+		detail:  "It powers the host on if need be.",
+		parse:   withHosts((*world.World).Start),
+	}, {
+		name: "shutdown", args: "HOSTS",
+		summary: "Sends SIGTERM to etcd, if it runs, and waits for the exit.",
+		detail:  "The host stays on. Like systemd, it wakes a paused etcd, and kills one that is still there after 90 seconds.",
+		parse:   withHosts((*world.World).Shutdown),
+	}, {
+		name: "crash", args: "HOSTS",
+		summary: "Sends SIGKILL to etcd.",
+		detail:  "Connections are reset, and written data stays. It fails if there is no process.",
+		parse:   withHosts((*world.World).Crash),
+	}, {
+		name: "poweroff", args: "HOSTS",
+		summary: "Cuts the power: the hosts fall silent.",
+		detail:  "In the simulator, writes that were not synced are lost, kept or torn, as the seed decides.",
+		parse:   withHosts((*world.World).PowerOff),
+	}, {
+		name: "reboot", args: "HOSTS",
+		options: []option{
+			{name: "hard", help: "Use `poweroff` in place of `shutdown`."},
+			{name: "down", value: "D", fallback: "5s", help: "How long the hosts are silent."},
+		},
+		summary: "Shuts the hosts down, keeps them silent for a while, and starts etcd again.",
+		parse: func(p *parser) action {
+			opts := world.RebootOptions{Hard: p.has("hard"), Down: p.option("down").delay()}
+			return onHosts(p.lastHosts(), func(w *world.World, hosts ...string) error { return w.Reboot(opts, hosts...) })
+		},
+	}, {
+		name: "pause", args: "HOSTS",
+		summary: "Sends SIGSTOP to etcd.",
+		detail:  "It fails if there is no process.",
+		parse:   withHosts((*world.World).Pause),
+	}, {
+		name: "resume", args: "HOSTS",
+		summary: "Sends SIGCONT to etcd.",
+		detail:  "It fails if there is no process.",
+		parse:   withHosts((*world.World).Resume),
+	}, {
+		name: "breakpoint", args: "HOST PATTERN",
+		summary: "Pauses etcd the next time it logs a matching line.",
+		detail:  "It returns at once; `eventually paused HOST` waits for the pause.",
+		parse: func(p *parser) action {
+			name, pattern := p.next("HOST").host(), p.next("PATTERN").notHost().pattern()
+			return onHost(name, func(s *step, host string) error { return s.world.Breakpoint(host, pattern) })
+		},
+	}, {
+		name: "wipe", args: "HOSTS",
+		summary: "Deletes the data directory of a stopped member.",
+		parse:   withHosts((*world.World).Wipe),
+	}}
+}

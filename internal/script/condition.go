@@ -1,0 +1,71 @@
+package script
+
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+)
+
+// A Condition is one bracketed word before a command, such as [etcd>=3.6].
+type Condition struct {
+	negated bool
+	engine  engine.Kind // or else a comparison:
+	op      string
+	version string // "v3.6" stands for every release of that line
+}
+
+func parseCondition(text string) (Condition, error) {
+	var c Condition
+	name := strings.ToLower(strings.Join(strings.Fields(text), ""))
+	name, c.negated = strings.CutPrefix(name, "!")
+	if kind := engine.Kind(name); kind == engine.Sim || kind == engine.Real {
+		c.engine = kind
+		return c, nil
+	}
+	for _, op := range []string{">=", "<=", "==", ">", "<", "="} {
+		if version, ok := strings.CutPrefix(name, "etcd"+op); ok {
+			c.op, c.version = op, "v"+strings.TrimPrefix(version, "v")
+			if semver.IsValid(c.version) && strings.Contains(version, ".") {
+				return c, nil
+			}
+			break
+		}
+	}
+	return c, fmt.Errorf("unknown condition %s; use [sim], [real], or a comparison such as [etcd>=3.6] or [etcd<3.5.30]", show("["+text+"]"))
+}
+
+// String returns the condition with its brackets.
+func (c Condition) String() string {
+	text := string(c.engine)
+	if text == "" {
+		text = "etcd" + c.op + strings.TrimPrefix(c.version, "v")
+	}
+	if c.negated {
+		text = "!" + text
+	}
+	return "[" + text + "]"
+}
+
+// Holds reports whether the condition is true on an engine with an etcd
+// release. A pre-release counts as the release that it leads to, and a build
+// without a version as newer than all.
+func (c Condition) Holds(kind engine.Kind, etcd string) bool {
+	if c.engine != "" {
+		return (c.engine == kind) != c.negated
+	}
+	etcd = "v" + strings.TrimPrefix(etcd, "v")
+	if i := strings.IndexAny(etcd, "-+ "); i >= 0 {
+		etcd = etcd[:i]
+	}
+	if c.version == semver.MajorMinor(c.version) {
+		etcd = semver.MajorMinor(etcd)
+	}
+	order := ">"
+	if semver.IsValid(etcd) {
+		order = []string{"<", "=", ">"}[semver.Compare(etcd, c.version)+1]
+	}
+	return strings.Contains(c.op, order) != c.negated
+}

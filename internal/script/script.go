@@ -1,0 +1,165 @@
+// Package script is the scenario language: it vets a scenario file, runs it in
+// a world, and describes its commands.
+//
+// Each command is declared once, as a value whose parse function turns words
+// into an action. Vet calls that function with what the lines so far declare,
+// and drops the action; a run calls it again and performs the action. Commands
+// know nothing of engines, and reach hosts and files only through the world.
+package script
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/textfile"
+)
+
+// A Script is a scenario that has passed vet. It can run any number of times.
+type Script struct {
+	Name  string // as given to Parse
+	Seed  uint64 // of its seed line; zero if it has none
+	Lines []Line // those that hold a command
+	Files []File
+}
+
+// A Line is one command with its conditions and prefixes.
+type Line struct {
+	Number     int
+	Raw        string // without a pasted prompt and the blanks around it
+	Conditions []Condition
+	Words      []string // after the conditions, as spelled: quotes and variables are still in them
+	Commands   []string // the names in Words, outermost first, such as "eventually", "!", "member add"
+
+	needs   []feature
+	version string
+}
+
+// Applies reports whether all conditions of the line hold.
+func (l Line) Applies(kind engine.Kind, etcd string) bool {
+	for _, c := range l.Conditions {
+		if !c.Holds(kind, etcd) {
+			return false
+		}
+	}
+	return true
+}
+
+// Parse decodes and vets a scenario. Its error is a [Problems].
+func Parse(name string, data []byte) (*Script, error) {
+	problems := &problemList{file: name}
+	if len(data) > maxFileBytes {
+		problems.addf(0, "the file is larger than the limit of %d MiB; split it, and write bulk data with fill", maxFileBytes>>20)
+		return nil, problems.err()
+	}
+	text := textfile.Clean(data)
+	if before, _, found := strings.Cut(text, "\x00"); found {
+		problems.addf(1+strings.Count(before, "\n"), "the file holds a NUL byte, so it is not text; save it as UTF-8")
+		return nil, problems.err()
+	}
+	body, files := splitArchive(text)
+	s := &Script{Name: name, Files: vetFiles(files, problems)}
+	s.vet(body, problems)
+	if err := problems.err(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Script) vet(body string, problems *problemList) {
+	known := newScope(s.Files)
+	known.vetting = true
+	asserts, number := false, 0
+	for raw := range strings.Lines(body) {
+		number++
+		line, err := readLine(number, raw)
+		switch {
+		case problems.full():
+			return
+		case err != nil:
+			problems.addf(number, "%v", err)
+			continue
+		case len(line.Words) == 0:
+			continue
+		case len(s.Lines) == maxCommands:
+			problems.addf(number, "the scenario has more than the limit of %d commands; split it", maxCommands)
+			return
+		}
+		words, err := known.lookup(standIn).words(line.Words)
+		if err != nil {
+			problems.addf(number, "%v", err)
+			if errors.Is(err, errTooMuchText) {
+				return
+			}
+			continue
+		}
+		p := known.parse(line, words)
+		for _, message := range p.problems {
+			problems.addf(number, "%s", message)
+		}
+		line.Commands, line.needs, line.version = p.commands, p.needs, p.version
+		s.Lines = append(s.Lines, line)
+		asserts = asserts || p.asserts
+	}
+	s.Seed = known.seed
+	if !asserts && len(problems.list) == 0 {
+		problems.addf(0, "the scenario has no assertion, so it checks nothing; add one, such as %q", "eventually healthy HOSTS")
+	}
+}
+
+// readLine returns a line without words if it is blank or a comment.
+func readLine(number int, raw string) (Line, error) {
+	line := Line{Number: number, Raw: strings.TrimFunc(raw, isBlank)}
+	for _, prompt := range []string{"$", ">", "%"} {
+		if rest, ok := strings.CutPrefix(line.Raw, prompt); ok && strings.IndexFunc(rest+" ", isBlank) == 0 {
+			line.Raw = strings.TrimFunc(rest, isBlank)
+		}
+	}
+	rest := line.Raw
+	for strings.HasPrefix(rest, "[") {
+		text, after, ok := strings.Cut(rest[1:], "]")
+		if !ok {
+			return line, errors.New("the condition lacks its closing ]")
+		}
+		c, err := parseCondition(text)
+		if err != nil {
+			return line, err
+		}
+		line.Conditions, rest = append(line.Conditions, c), strings.TrimFunc(after, isBlank)
+	}
+	var err error
+	if line.Words, err = splitWords(rest); err != nil {
+		return line, err
+	}
+	if len(line.Words) == 0 && len(line.Conditions) > 0 {
+		return line, errors.New("a condition covers only its own line; put the command after it")
+	}
+	return line, nil
+}
+
+// Unsupported says why the scenario must be skipped on an engine with an etcd
+// release, or returns "" if it can run there.
+func (s *Script) Unsupported(kind engine.Kind, etcd string) string {
+	for _, line := range s.Lines {
+		for _, f := range line.needs {
+			if f.engine != kind && line.Applies(kind, etcd) {
+				return fmt.Sprintf("line %d needs %s, which only --engine %s has", line.Number, f.name, f.engine)
+			}
+		}
+	}
+	return ""
+}
+
+// Versions returns what the scenario's "version" lines ask for on an engine with
+// an etcd release, each once, so that they can be fetched before the run.
+func (s *Script) Versions(kind engine.Kind, etcd string) []string {
+	var versions []string
+	for _, line := range s.Lines {
+		if line.version != "" && line.Applies(kind, etcd) && !slices.Contains(versions, line.version) {
+			versions = append(versions, line.version)
+		}
+	}
+	return versions
+}

@@ -1,0 +1,141 @@
+package script
+
+import (
+	"errors"
+
+	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+// A step is one line being performed, on the main line or concurrently.
+type step struct {
+	*run
+	line  Line
+	out   *output
+	input []byte // for "on"
+
+	printed string // by the last attempt, for the report
+	trueFor string // the host or file that spoiled a negation
+	// record, if the last attempt set it, may turn the line's failure into a new table.
+	record func(failure error) error
+}
+
+// output is what "stdout" and "stderr" look at.
+type output struct{ stdout, stderr string }
+
+func (s *step) perform(act action) error {
+	err := act(s)
+	if s.printed != "" {
+		s.emit(reports.KindOutput, s.line, s.printed)
+	}
+	return err
+}
+
+func (s *step) print(stdout, stderr string) {
+	*s.out, s.printed = output{stdout, stderr}, stdout+stderr
+}
+
+// withFreshOutput keeps a command from being judged by what an earlier one
+// printed, and leaves the reason for its failure in stderr.
+func withFreshOutput(act action) action {
+	return func(s *step) error {
+		s.print("", "")
+		err := act(s)
+		if isFailure(err) && s.out.stderr == "" {
+			s.out.stderr = err.Error() + "\n"
+		}
+		return err
+	}
+}
+
+// resolve replaces @leader and @follower by the hosts that they are now.
+func (s *step) resolve(names []string) ([]string, error) {
+	hosts := make([]string, len(names))
+	for i, name := range names {
+		var err error
+		if hosts[i], err = s.resolveOne(name); err != nil {
+			return nil, err
+		}
+	}
+	return hosts, nil
+}
+
+// resolveOne leaves "", an option that was not given, as it is.
+func (s *step) resolveOne(name string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	return s.world.Pick(name)
+}
+
+// A hostsMethod is a method of the world such as Start.
+type hostsMethod func(w *world.World, hosts ...string) error
+
+// onHosts calls method once, with all the hosts.
+func onHosts(names []string, method hostsMethod) action {
+	return func(s *step) error {
+		hosts, err := s.resolve(names)
+		if err != nil {
+			return err
+		}
+		return method(s.world, hosts...)
+	}
+}
+
+// onHost performs act with one host.
+func onHost(name string, act func(s *step, host string) error) action {
+	return func(s *step) error {
+		host, err := s.resolveOne(name)
+		if err != nil {
+			return err
+		}
+		return act(s, host)
+	}
+}
+
+// onEachHost calls method for one host after the other.
+func (p *parser) onEachHost(names []string, method func(w *world.World, host string) error) action {
+	return p.forEach(names, func(s *step, name string) error {
+		return onHost(name, func(s *step, host string) error { return method(s.world, host) })(s)
+	})
+}
+
+// forEach passes if act passes for every item. Right after a !, it fails only
+// if act fails for every item, so that the negation holds for each.
+func (p *parser) forEach(items []string, act func(s *step, item string) error) action {
+	negated := len(p.outer) > 0 && p.outer[len(p.outer)-1] == "!"
+	return func(s *step) error {
+		var failures []error
+		for _, item := range items {
+			switch err := act(s, item); {
+			case negated && err == nil:
+				s.trueFor = item
+				return nil
+			case negated && isFailure(err):
+				failures = append(failures, err)
+			case err != nil:
+				return err
+			}
+		}
+		return errors.Join(failures...)
+	}
+}
+
+// withHosts is the parse function of a command that takes only HOSTS.
+func withHosts(method hostsMethod) func(*parser) action {
+	return func(p *parser) action { return onHosts(p.lastHosts(), method) }
+}
+
+// withEachHost is like withHosts, for a command to which ! applies.
+func withEachHost(method hostsMethod) func(*parser) action {
+	return func(p *parser) action {
+		return p.onEachHost(p.lastHosts(), func(w *world.World, host string) error { return method(w, host) })
+	}
+}
+
+// withHost is the parse function of a command that takes only HOST.
+func withHost(method func(w *world.World, host string) error) func(*parser) action {
+	return func(p *parser) action {
+		return onHost(p.next("HOST").host(), func(s *step, host string) error { return method(s.world, host) })
+	}
+}
