@@ -22,24 +22,48 @@ type request struct {
 // earlier try complained of was expected, or has passed.
 func (s *scene) lastRequest() request {
 	var r request
+	var command string
 	for _, e := range s.events {
 		switch {
 		case e.Kind == reports.KindStep:
-			r = request{from: e.At}
-		case e.Program == history.Etcd || e.Start != nil && e.Start.Service:
-		case e.Kind == reports.KindStart:
+			r, command = request{from: e.At}, commandOf(e.Text)
+		case e.Kind == reports.KindOutput && slices.Contains([]string{"client", "member", "join", "fill"}, command):
+			// An assertion's output may quote any pattern, but theirs is etcd's answer.
+			r.lines = append(r.lines, history.Entry{At: e.At, Line: logline.Line{Level: logline.Error, Msg: strings.TrimSpace(e.Text)}})
+			if command == "client" {
+				r.host = s.clientHost()
+			}
+		case command != "on" || e.Program == history.Etcd:
+		case e.Kind == reports.KindStart && (e.Start == nil || !e.Start.Service):
 			r.host, r.lines = e.Host, nil
 		case e.Kind == reports.KindExit && e.Host == r.host && e.Exit != nil && e.Exit.Code == 0:
 			r.lines = nil
-		case e.Kind == reports.KindOutput, e.Kind == reports.KindLog && e.Host == r.host:
-			for text := range strings.Lines(e.Text) {
-				if line := logline.Parse(text); line.Level >= logline.Warn {
-					r.lines = append(r.lines, history.Entry{At: e.At, Line: line})
-				}
+		case e.Kind == reports.KindLog && e.Host == r.host:
+			if line := logline.Parse(e.Text); line.Level >= logline.Warn || line.Level == logline.Plain {
+				r.lines = append(r.lines, history.Entry{At: e.At, Line: line})
 			}
 		}
 	}
 	return r
+}
+
+// commandOf returns the command of a step, without those that wrap it.
+func commandOf(step string) string {
+	for word := range strings.FieldsSeq(step) {
+		if word != "eventually" && word != "always" && word != "try" && !strings.ContainsAny(word[:1], "[!-") {
+			return word
+		}
+	}
+	return ""
+}
+
+// clientHost returns the host of the long-lived clients, or "" if there are several.
+func (s *scene) clientHost() string {
+	hosts := slices.DeleteFunc(slices.Clone(s.Hosts), func(h *history.Host) bool { return h.Last("client") == nil })
+	if len(hosts) != 1 {
+		return ""
+	}
+	return hosts[0].Name
 }
 
 // client explains a last step that failed although the members may be well.
@@ -58,7 +82,7 @@ func (s *scene) client() {
 		}
 	}
 	last := r.lines[len(r.lines)-1]
-	if len(s.found) > before || !strings.Contains(last.Brief(), "deadline exceeded") && !strings.Contains(last.Brief(), "timed out") && len(r.lines) == 1 {
+	if len(s.found) > before || !slices.ContainsFunc(r.lines, timedOut) {
 		return
 	}
 	// The client says nothing useful, so ask those that it spoke to.
@@ -74,6 +98,10 @@ func (s *scene) client() {
 	if len(s.troubled) == 0 {
 		s.clientLookups(r, quote(who, last))
 	}
+}
+
+func timedOut(e history.Entry) bool {
+	return strings.Contains(e.Brief(), "deadline exceeded") || strings.Contains(e.Brief(), "timed out")
 }
 
 func (s *scene) clientSign(r request, sg *sign, said, text string) {
@@ -146,18 +174,13 @@ func (s *scene) refused(said, text string) {
 	}
 }
 
-// clientLookups finds a host without etcd whose every lookup of late has failed.
-// A long-lived client reports only that its time ran out.
+// clientLookups finds whether the client's last lookups have all failed. A
+// long-lived client may report only that its time ran out.
 func (s *scene) clientLookups(r request, said string) {
 	// gRPC waits up to two minutes before it tries again.
-	recent := func(q query) bool { return q.forAddress() && q.at >= r.from-2*time.Minute }
-	for _, h := range s.Hosts {
-		if r.host != h.Name && (r.host != "" || h.Last(history.Etcd) != nil) {
-			continue
-		}
-		q, asked := s.lastQuery(func(q query) bool { return q.host == h.Name && recent(q) })
-		if _, answered := s.lastQuery(func(a query) bool { return a.host == h.Name && asked && a.at >= q.at-time.Second && len(a.Answers) > 0 }); asked && !answered {
-			s.unresolved(h.Name, q.Name, said)
-		}
+	q, asked := s.lastQuery(func(q query) bool { return q.host == r.host && q.forAddress() && q.at >= r.from-2*time.Minute })
+	_, answered := s.lastQuery(func(a query) bool { return a.host == r.host && a.at >= q.at-time.Second && len(a.Answers) > 0 })
+	if asked && !answered {
+		s.unresolved(r.host, q.Name, said)
 	}
 }

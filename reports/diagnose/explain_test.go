@@ -147,7 +147,7 @@ func FuzzLogs(f *testing.F) {
 	f.Add(probe("lookup n2: no such host") + line("info", "peer became active", ""))
 	f.Add("Feb 01 10:00:05 n1 etcd[812]: " + fatal("member count is unequal") + "panic: x")
 	f.Fuzz(func(t *testing.T, log string) {
-		events := []reports.Event{{Kind: reports.KindStart, Host: "n1", Program: "etcd", Start: &reports.Start{Args: strings.Fields(log)}}}
+		events := []reports.Event{{Kind: reports.KindStart, Host: "n1", Program: "etcd", Start: &reports.Start{Args: strings.Fields(log), Service: true}}}
 		for text := range strings.Lines(log) {
 			events = append(events, reports.Event{Kind: reports.KindLog, Host: "n1", Program: "etcd", Text: text})
 		}

@@ -145,7 +145,7 @@ func Build(events []reports.Event) *History {
 		switch {
 		case e.Fault != nil:
 			b.fault(e)
-		case e.Host != "" && e.Kind != reports.KindQuery:
+		case e.Host != "" && e.Kind != reports.KindQuery && e.Kind != reports.KindRecord && e.Kind != reports.KindUnrecord:
 			b.hostEvent(b.host(e.Host), e)
 		}
 	}
@@ -182,6 +182,11 @@ func (b *builder) fault(e *reports.Event) {
 
 func (b *builder) hostEvent(h *Host, e *reports.Event) {
 	program := cmp.Or(e.Program, Etcd)
+	// "on HOST etcd --version" is no run of the member.
+	const byHand = "etcd by hand"
+	if r := h.Last(byHand); program == Etcd && (e.Start != nil && !e.Start.Service || r != nil && r.Exit == nil) {
+		program = byHand
+	}
 	run := h.Last(program)
 	if e.Kind == reports.KindStart || e.Kind == reports.KindLog && run == nil {
 		run = &Run{Program: program, From: e.At}
