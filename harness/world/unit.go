@@ -27,7 +27,7 @@ func (w *World) Unit(unit string, hosts ...string) error {
 		for _, flag := range flags {
 			s.flags = s.flags.with(flag)
 		}
-		s.restart, s.restartSec, s.dir = Restart(loaded.Restart), loaded.RestartSec, loaded.Dir
+		s.restart, s.restartDelay, s.dir = Restart(loaded.Restart), loaded.RestartSec, loaded.Dir
 		return nil
 	})
 }
