@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,6 +38,7 @@ const maxTraces = 512
 func (l *Logs) Read(name string, r io.Reader) error {
 	filter := sieve()
 	var plainSRV, secureSRV bool // what discovery has found in this start
+	connected := links{}
 	return logline.Scan(r, func(number int, raw []byte) {
 		l.recognized = l.recognized || logline.Parse(string(raw)).Time != ""
 		if !filter.passes(raw) {
@@ -53,6 +55,9 @@ func (l *Logs) Read(name string, r io.Reader) error {
 			}
 		} else {
 			plainSRV, secureSRV = false, false
+		}
+		if connected.outdates(line, sg) {
+			return
 		}
 		if sg != nil {
 			l.note(trace{sign: sg, file: name, source: line.Source, peer: peerOf(line), number: number, last: line})
@@ -76,6 +81,10 @@ func (l *Logs) Causes() []reports.Diagnosis {
 		if t.sign.id == "etcd-panic" && slices.ContainsFunc(l.open, func(o trace) bool {
 			return o.file == t.file && o.sign.when == dying && o.sign != t.sign && max(t.number-o.number, o.number-t.number) < 5
 		}) {
+			continue
+		}
+		// Members log this once or twice as they join or stop, and twenty times a second when it is real.
+		if t.sign.id == "member-id-mismatch" && t.count < 20 {
 			continue
 		}
 		where := strings.Join(strings.Fields(fmt.Sprintf("%s:%d: %s %s", t.file, t.number, t.source, t.last.Time)), " ")
@@ -113,12 +122,32 @@ const (
 	discovery = "got bootstrap from DNS"
 	ready     = "ready to serve client requests"
 	active    = "became active"
+	inactive  = "became inactive"
 	streaming = "established TCP streaming connection"
+	begun     = "newRaft "
 	disarmed  = "alarm disarmed"
 	added     = "added member"
 	promoted  = "promote member"
 	dropped   = "removed member"
 )
+
+// links holds the pairs of a writer and a peer that are connected.
+type links map[[2]string]bool
+
+// outdates follows the connections, and reports whether a line is about one that
+// works by now. The prober repeats its last error for a while after that.
+func (c links) outdates(line logline.Line, sg *sign) bool {
+	pair := [2]string{line.Source, peerOf(line)}
+	switch {
+	case strings.HasSuffix(line.Msg, active) && len(c) < maxTraces:
+		c[pair] = true
+	case strings.Contains(line.Msg, inactive):
+		delete(c, pair)
+	case strings.HasPrefix(line.Msg, begun):
+		maps.DeleteFunc(c, func(old [2]string, _ bool) bool { return old[0] == line.Source })
+	}
+	return sg != nil && sg.depth > inTLS && c[pair]
+}
 
 func (t *trace) curedBy(line logline.Line) bool {
 	switch msg := line.Msg; {

@@ -1,8 +1,13 @@
 package diagnose
 
 import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -55,6 +60,8 @@ func TestLogs(t *testing.T) {
 	isReady := line("info", "ready to serve client requests", "")
 	noQuorum := line("warn", "failed to publish local member to cluster through raft", "context deadline exceeded")
 	mismatch := line("warn", "request cluster ID mismatch", "")
+	unknownPeer := line("warn", "failed to find remote peer in cluster", "")
+	isActive := line("info", "peer became active", "", "peer-id", "6c9b")
 	rejected := func(err string) string { return line("warn", "rejected connection on peer endpoint", err) }
 	refused := func(err string) string { return "Error: etcdserver: " + err + "\n" }
 	for _, c := range []struct{ want, log string }{
@@ -87,7 +94,7 @@ func TestLogs(t *testing.T) {
 		{"learners-in-store", fatal("membership: too many learner members in cluster")},
 		{"already-added", refused("Peer URLs already exists")},
 		{"learner-endpoint", refused("rpc not supported for learner")},
-		{"member-id-mismatch", line("warn", "failed to find remote peer in cluster", "")},
+		{"member-id-mismatch", strings.Repeat(unknownPeer, 40)},
 		{"backend-behind-snapshot", line("panic", "failed to recover v3 backend from snapshot", "failed to find database snapshot file (snap: snapshot file doesn't exist)")},
 		{"listen-url-name", line("warn", "failed to verify flags", "expected IP in URL for binding (http://n1:2380)")},
 		{"srv-wrong-scheme cluster-id-mismatch", line("info", bootstrap, "", "node", "0=https://n2:2380") + line("info", bootstrap, "", "node", "0=http://n2:2380") + mismatch},
@@ -95,7 +102,8 @@ func TestLogs(t *testing.T) {
 		// Noise, and trouble that has passed.
 		{"", line("warn", "failed to resolve during SRV discovery", noSRV) + line("info", bootstrap, "", "node", "0=http://n2:2380")},
 		{"", probe(noHost) + noQuorum + isReady},
-		{"", isReady + probe(noHost) + line("info", "peer became active", "", "peer-id", "6c9b")},
+		{"", isReady + probe(noHost) + isActive + probe(noHost) + unknownPeer},
+		{"dns-record-missing", isActive + line("warn", "peer became inactive (message send to peer failed)", "EOF", "peer-id", "6c9b") + probe(noHost)},
 		{"", capnslog + "W | rafthttp: health check for peer 91bc3c398fb3c146 could not connect: " + noHost + "\n" + capnslog + "I | rafthttp: peer 91bc3c398fb3c146 became active\n"},
 		{"dns-record-missing", isReady + probe(noHost) + line("info", "peer became active", "", "peer-id", "another")},
 		{"dns-record-missing", "[pod/a/etcd] " + probe(noHost) + "[pod/b/etcd] " + isReady},
@@ -111,6 +119,32 @@ func TestLogs(t *testing.T) {
 	}
 	if !strings.Contains(got.Cause, "cannot tell these apart") {
 		t.Errorf("the cause admits no doubt: %s", got.Cause)
+	}
+}
+
+// The logs are those of real binaries, and are named for their cause.
+func TestRealLogs(t *testing.T) {
+	files, err := filepath.Glob("testdata/logs/*/*.log.gz")
+	if len(files) == 0 {
+		t.Fatal("no logs: ", err)
+	}
+	for _, file := range files {
+		packed, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		log, err := gzip.NewReader(bytes.NewReader(packed))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var logs Logs
+		if err := logs.Read(file, log); err != nil {
+			t.Fatal(err)
+		}
+		want := strings.TrimSuffix(filepath.Base(file), ".log.gz")
+		if got := cmp.Or(ids(logs.Causes()), "healthy"); got != want || !logs.Recognized() {
+			t.Errorf("%s: got %s", file, got)
+		}
 	}
 }
 
