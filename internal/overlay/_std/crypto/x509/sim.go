@@ -1,0 +1,5 @@
+package x509
+
+import "runtime"
+
+func init() { runtime.SimPartition("process", &once, &systemRoots, &systemRootsErr) }

@@ -1,0 +1,5 @@
+package flag
+
+import "runtime"
+
+func init() { runtime.SimPartition("process", &CommandLine) }

@@ -1,0 +1,5 @@
+package http
+
+import "runtime"
+
+func init() { runtime.SimPartition("process", &DefaultTransport, &envProxyOnce, &envProxyFuncValue) }

@@ -1,0 +1,233 @@
+package os
+
+import (
+	"errors"
+	"io"
+	"runtime"
+	"slices"
+	"time"
+)
+
+// SimGuest is a simulated process's side of this package.
+type SimGuest interface {
+	Exit(code int)
+	Hostname() string
+	Getwd() string
+	Chdir(dir string) error
+
+	OpenFile(name string, flag int, perm FileMode) (*File, error)
+	Stat(name string) (FileInfo, error)
+	Mkdir(name string, perm FileMode) error
+	Remove(name string, all bool) error
+	Rename(from, to string) error
+	Chmod(name string, mode FileMode) error
+
+	ReadStdin(b []byte) (int, error)
+	// WriteFile writes at the file's own offset when off is negative.
+	WriteFile(f *File, b []byte, off int64) (int, error)
+	TruncateFile(f *File, size int64) error
+	SyncFile(f *File) error
+	CloseFile(f *File) error
+}
+
+func init() { runtime.SimPartition("process", &Args) }
+
+func simGuest() SimGuest {
+	g, _ := runtime.SimGuest().(SimGuest)
+	return g
+}
+
+func Exit(code int) {
+	if g := simGuest(); g != nil {
+		g.Exit(code)
+	}
+	stdExit(code)
+}
+
+func Hostname() (string, error) {
+	if g := simGuest(); g != nil {
+		return g.Hostname(), nil
+	}
+	return stdHostname()
+}
+
+func Getwd() (string, error) {
+	if g := simGuest(); g != nil {
+		return g.Getwd(), nil
+	}
+	return stdGetwd()
+}
+
+func Chdir(dir string) error {
+	if g := simGuest(); g != nil {
+		return g.Chdir(dir)
+	}
+	return stdChdir(dir)
+}
+
+func StartProcess(name string, _ []string, _ *ProcAttr) (*Process, error) {
+	return nil, &PathError{Op: "fork/exec", Path: name, Err: errors.New("a simulated world cannot start a real program")}
+}
+
+func OpenFile(name string, flag int, perm FileMode) (*File, error) {
+	if g := simGuest(); g != nil {
+		return g.OpenFile(name, flag, perm)
+	}
+	return stdOpenFile(name, flag, perm)
+}
+
+func openDir(name string) (*File, error) {
+	if g := simGuest(); g != nil {
+		return g.OpenFile(name, O_RDONLY, 0)
+	}
+	return stdopenDir(name)
+}
+
+func Stat(name string) (FileInfo, error) {
+	if g := simGuest(); g != nil {
+		return simStable(g.Stat(name))
+	}
+	return stdStat(name)
+}
+
+// Lstat is Stat in a simulated host, which has no links.
+func Lstat(name string) (FileInfo, error) {
+	if simGuest() != nil {
+		return Stat(name)
+	}
+	return stdLstat(name)
+}
+
+func (f *File) Stat() (FileInfo, error) {
+	if simGuest() != nil {
+		return simStable(f.stdStat())
+	}
+	return f.stdStat()
+}
+
+// simStable hides what depends on the real machine. A file always seems just
+// changed, so caches that compare times read it again.
+func simStable(info FileInfo, err error) (FileInfo, error) {
+	if s, ok := info.(*fileStat); ok {
+		s.modTime = time.Now().Round(0)
+		if s.mode.IsDir() {
+			s.size = 4096
+		}
+	}
+	return info, err
+}
+
+func Mkdir(name string, perm FileMode) error {
+	if g := simGuest(); g != nil {
+		return g.Mkdir(name, perm)
+	}
+	return stdMkdir(name, perm)
+}
+
+func Remove(name string) error {
+	if g := simGuest(); g != nil {
+		return g.Remove(name, false)
+	}
+	return stdRemove(name)
+}
+
+func RemoveAll(name string) error {
+	if g := simGuest(); g != nil {
+		return g.Remove(name, true)
+	}
+	return stdRemoveAll(name)
+}
+
+func Rename(from, to string) error {
+	if g := simGuest(); g != nil {
+		return g.Rename(from, to)
+	}
+	return stdRename(from, to)
+}
+
+func Chmod(name string, mode FileMode) error {
+	if g := simGuest(); g != nil {
+		return g.Chmod(name, mode)
+	}
+	return stdChmod(name, mode)
+}
+
+func Truncate(name string, size int64) error {
+	if simGuest() == nil {
+		return stdTruncate(name, size)
+	}
+	f, err := OpenFile(name, O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return f.Truncate(size)
+}
+
+func (f *File) read(b []byte) (int, error) {
+	if g := simGuest(); g != nil && f == Stdin {
+		return g.ReadStdin(b)
+	}
+	return f.stdread(b)
+}
+
+func (f *File) write(b []byte) (int, error) {
+	if g := simGuest(); g != nil {
+		return g.WriteFile(f, b, -1)
+	}
+	return f.stdwrite(b)
+}
+
+func (f *File) pwrite(b []byte, off int64) (int, error) {
+	if g := simGuest(); g != nil {
+		return g.WriteFile(f, b, off)
+	}
+	return f.stdpwrite(b, off)
+}
+
+func (f *File) Truncate(size int64) error {
+	if g := simGuest(); g != nil && f != nil {
+		return g.TruncateFile(f, size)
+	}
+	return f.stdTruncate(size)
+}
+
+func (f *File) Sync() error {
+	if g := simGuest(); g != nil && f != nil {
+		return g.SyncFile(f)
+	}
+	return f.stdSync()
+}
+
+func (f *File) Close() error {
+	if g := simGuest(); g != nil && f != nil {
+		return g.CloseFile(f)
+	}
+	return f.stdClose()
+}
+
+// Copies inside the kernel would pass by write.
+
+func (f *File) readFrom(io.Reader) (int64, bool, error) { return 0, false, nil }
+func (f *File) writeTo(io.Writer) (int64, bool, error)  { return 0, false, nil }
+
+// readdir sorts, as the order of a directory differs between file systems.
+func (f *File) readdir(n int, mode readdirMode) ([]string, []DirEntry, []FileInfo, error) {
+	left := runtime.SimEnter(nil)
+	names, entries, infos, err := f.stdreaddir(n, mode)
+	runtime.SimEnter(left)
+	slices.Sort(names)
+	slices.SortFunc(entries, simByName)
+	slices.SortFunc(infos, simByName)
+	for _, info := range infos {
+		simStable(info, nil)
+	}
+	return names, entries, infos, err
+}
+
+func simByName[T interface{ Name() string }](a, b T) int {
+	if a.Name() < b.Name() {
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,138 @@
+package overlay
+
+// patches lists every change to a file of the standard library. The functions
+// that they call or make room for are in the _std directory.
+func patches() []patch {
+	var all []patch
+	for _, group := range [][]patch{schedulerPatches(), replayPatches(), crashPatches(), processPatches(), networkPatches(), speedPatches()} {
+		all = append(all, group...)
+	}
+	return all
+}
+
+func schedulerPatches() []patch {
+	return []patch{
+		{name: "goroutine-process", reason: "each goroutine belongs to a process", pkg: "runtime", edits: []edit{
+			after("	labels          unsafe.Pointer // profiler labels", "sim *SimProcess"),
+			after("	newg.startpc = fn.fn", "simInherit(newg, callergp)"),
+		}},
+		{name: "timer-process", reason: "a timer's callback belongs to the process that set it", pkg: "time", edits: override("func AfterFunc(")},
+		{name: "one-thread", reason: "a second thread would preempt, and allocate at a racy moment", pkg: "runtime", edits: []edit{
+			swap(`const haveSysmon = GOARCH != "wasm"`, "const haveSysmon = false"),
+			swap("	lockOSThread()\n\n	if mp != &m0 {", "	getg().m.lockedInt++\n	if mp != &m0 {"),
+		}},
+		{name: "run-order", reason: "the seed orders the run queue, and frozen processes stay off it", pkg: "runtime", edits: []edit{
+			swap("	if !haveSysmon && next {", "	if next && !simRunsNext(gp) {"),
+			swap("	if pp.schedtick%61 == 0 && !sched.runq.empty() {", "	if simSched.steps%61 == 0 && !sched.runq.empty() {"),
+			before("	if tryWakeP {\n		wakep()", "if !simAdmit(gp) { goto top }"),
+		}},
+		{name: "virtual-clock", reason: "the clock starts in 2026 and jumps when nothing can run", pkg: "runtime", edits: []edit{
+			before("	if netpollinited() && netpollAnyWaiters() && sched.lastpoll.Load() != 0 &&", "if simIdle(pp) { goto top }"),
+			swap("= 1257894000000000000", "= 1767225600000000000"),
+			swap("	return faketime / 1e9, int32(faketime % 1e9), faketime", "	wall := simWallClock(); return wall / 1e9, int32(wall % 1e9), faketime"),
+		}},
+		{name: "plain-runtime-output", reason: "the faketime tag frames output for the playground", pkg: "runtime", edits: []edit{
+			swap("if !(fd == 1 || fd == 2) {", "if fd != ^uintptr(0) {"),
+		}},
+		{name: "plain-output", reason: "the faketime tag frames output for the playground", pkg: "syscall", edits: []edit{
+			swap("const faketime = true", "const faketime = false"),
+		}},
+	}
+}
+
+func replayPatches() []patch {
+	return []patch{
+		{name: "seeded-choices", reason: "select, map order and math/rand draw from the process's stream", pkg: "runtime", edits: []edit{
+			swap("cheaprandn(uint32(norder + 1))", "uint32(SimRand() % uint64(norder+1))"),
+			before("	globalRand.state.Init(*seed)", "clear(seed[:])"),
+			enter("func rand() uint64", "if gp := getg(); gp == gp.m.curg { return SimRand() }"),
+			// Package initialisation may make more maps on one machine than on another.
+			enter("func maps_rand() uint64", "if getg().sim == nil { return 1 }"),
+		}},
+		{name: "seeded-crypto", reason: "crypto/rand draws from the process's stream", pkg: "crypto/internal/sysrand", edits: override("func Read(")},
+		{name: "portable-hash", reason: "map order may not depend on the CPU", pkg: "runtime", onlyGo: "go1.26", edits: override("func alginit(")},
+		{name: "portable-hash", reason: "map order may not depend on the CPU", pkg: "internal/runtime/maps", onlyGo: "go1.27", edits: override("func AlgInit(")},
+		{name: "hash-pointers", reason: "map order may not depend on addresses", pkg: "internal/abi", edits: []edit{
+			swap("	Hasher    func(", "	StdHasher func("),
+		}},
+		{name: "hash-pointers-inlined", reason: "these two hash a pointer without asking its type", pkg: "internal/runtime/maps", onlyGo: "go1.27", edits: []edit{
+			within("func runtime_mapaccess2_fast64(", "memHash64Fallback(key, m.seed)", "simHash64(typ, key, m.seed)"),
+			within("func runtime_mapassign_fast64ptr(", "memHash64Fallback(uint64((uintptr)(key)), m.seed)", "simHash64(typ, uint64(uintptr(key)), m.seed)"),
+		}},
+		{name: "hash-pointers-reflect", reason: "follows hash-pointers", pkg: "reflect", edits: []edit{swap("mt.Hasher = ", "mt.StdHasher = ")}},
+		{name: "print-pointers", reason: "etcd logs some pointers", pkg: "fmt", edits: []edit{
+			swap("		u = uintptr(value.UnsafePointer())", "		u = simAddr(value.UnsafePointer())"),
+		}},
+		{name: "forget-pointers", reason: "a reused address is a new pointer", pkg: "runtime", edits: []edit{
+			after("		stwSwept = gcSweep(work.mode)", "simForgetFreed()"),
+		}},
+		{name: "no-stack-arguments", reason: "they are addresses, and stack traces get logged", pkg: "runtime", edits: override("func printArgs(")},
+		{name: "no-scavenger", reason: "its timers follow the heap's layout, and reorder others", pkg: "runtime", edits: override("func (s *scavengerState) wake(")},
+		{name: "one-cpu", reason: "libraries size their pools by the CPU count", pkg: "runtime", edits: override("func NumCPU(")},
+	}
+}
+
+func crashPatches() []patch {
+	return []patch{
+		{name: "crash-one-process", reason: "a panic, fatal error, bad address or stack overflow ends one process", pkg: "runtime", edits: []edit{
+			before("	preprintpanics(&p)\n\n	fatalpanic(&p)", "simPanic(p.arg)"),
+			enter("func fatal(", "simFatal(s)"),
+			after("			panicmemAddr(gp.sigcode1)\n		}\n		print(\"unexpected fault address \", hex(gp.sigcode1), \"\\n\")", `simFatal("fault")`),
+			before("		if inUserArenaChunk(gp.sigcode1) {", `simFatal("fault")`),
+			after("	if newsize > maxstacksize || newsize > maxstackceiling {", "simOverflow(gp)"),
+		}},
+	}
+}
+
+func processPatches() []patch {
+	return []patch{
+		{name: "process-identity", reason: "exit, host name and directory are the process's own", pkg: "os", edits: override(
+			"func Exit(", "func Hostname(", "func Getwd(", "func Chdir(", "func StartProcess(")},
+		{name: "host-paths", reason: "paths lead into the host's root", pkg: "os", edits: override(
+			"func OpenFile(", "func openDir(", "func Stat(", "func Lstat(", "func Mkdir(", "func Remove(", "func RemoveAll(",
+			"func Rename(", "func Chmod(", "func Truncate(")},
+		{name: "host-files", reason: "the disk sees every write and sync, and the process its own streams", pkg: "os", edits: override(
+			"func (f *File) read(", "func (f *File) write(", "func (f *File) pwrite(", "func (f *File) Truncate(", "func (f *File) Sync(",
+			"func (f *File) Close(", "func (f *File) Stat(", "func (f *File) readdir(", "func (f *File) readFrom(", "func (f *File) writeTo(")},
+		{name: "path-guard", reason: "any other use of a path is refused", pkg: "syscall", edits: override("func BytePtrFromString(")},
+		{name: "environment", reason: "each process has its own", pkg: "syscall", edits: override(
+			"func Getenv(", "func Setenv(", "func Unsetenv(", "func Clearenv(", "func Environ(")},
+		{name: "self-signal", reason: "etcd ends by sending itself SIGTERM", pkg: "syscall", edits: override("func Getpid(", "func Kill(")},
+		{name: "signal-handlers", reason: "each process has its own", pkg: "os/signal", edits: override("func Notify(", "func Stop(")},
+		{name: "sync-and-mmap", reason: "syncs go to the disk, and a dead process's mappings are released", pkg: "syscall", onlyOS: "linux", edits: []edit{
+			enter("func Syscall(", "if simTrapped(trap) { return simSyscall(trap, a1, a2, a3, 0, 0, 0) }"),
+			enter("func Syscall6(", "if simTrapped(trap) { return simSyscall(trap, a1, a2, a3, a4, a5, a6) }"),
+		}},
+	}
+}
+
+func networkPatches() []patch {
+	return []patch{
+		{name: "socket-field", reason: "etcd insists on *net.TCPConn, so the real type carries the simulated socket", pkg: "net", edits: []edit{
+			after("type netFD struct {", "sim simSocket"),
+		}},
+		{name: "sockets", reason: "every socket is simulated", pkg: "net", edits: override(
+			"func socket(", "func (p *ipStackCapabilities) probe(", "func (fd *netFD) accept(", "func (fd *netFD) Close(",
+			"func (fd *netFD) Read(", "func (fd *netFD) Write(", "func (fd *netFD) writeBuffers(", "func spliceFrom(", "func sendFile(",
+			"func (fd *netFD) closeRead(", "func (fd *netFD) closeWrite(",
+			"func (fd *netFD) SetDeadline(", "func (fd *netFD) SetReadDeadline(", "func (fd *netFD) SetWriteDeadline(",
+			"func (fd *netFD) readFromInet4(", "func (fd *netFD) readFromInet6(", "func (fd *netFD) readMsgInet4(", "func (fd *netFD) readMsgInet6(",
+			"func (fd *netFD) writeToInet4(", "func (fd *netFD) writeToInet6(", "func (fd *netFD) writeMsg(",
+			"func (c *rawConn) Control(", "func (c *rawConn) Read(")},
+		{name: "socket-options", reason: "they mean nothing on the simulated wire", pkg: "internal/poll", edits: override(
+			"func (fd *FD) SetsockoptInt(", "func (fd *FD) SetsockoptLinger(")},
+		{name: "raw-read", reason: "gRPC reads by descriptor", pkg: "syscall", edits: override("func Read(")},
+		{name: "socket-guard", reason: "etcd asks the kernel for routes, and 3.5 opens a socket, during initialisation", pkg: "syscall", onlyOS: "linux", edits: []edit{
+			enter("func RawSyscall6(", "if trap == SYS_SOCKET { return ^uintptr(0), 0, EAFNOSUPPORT }"),
+		}},
+	}
+}
+
+func speedPatches() []patch {
+	return []patch{
+		{name: "larger-stacks", reason: "most of etcd's goroutines outgrow the default at once", pkg: "runtime", edits: append(
+			override("func gcComputeStartingStackSize("),
+			swap("var startingStackSize uint32 = fixedStack", "var startingStackSize uint32 = 8192"),
+		)},
+	}
+}

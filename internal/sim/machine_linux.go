@@ -1,0 +1,31 @@
+package sim
+
+import (
+	"os"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// seesEverySync is true where the overlay catches every way to sync a file.
+const seesEverySync = true
+
+// obeyFileModes makes the world treat files alike under any user and umask.
+func obeyFileModes() error {
+	syscall.Umask(0o022)
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var none [2]unix.CapUserData
+	_, _, errno := syscall.AllThreadsSyscall(syscall.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&none)), 0)
+	if errno != 0 {
+		return errno
+	}
+	return nil
+}
+
+func unmap(addr, size uintptr) {
+	_, _, _ = syscall.RawSyscall(syscall.SYS_MUNMAP, addr, size, 0) // the range is known to be mapped
+}

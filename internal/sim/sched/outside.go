@@ -1,0 +1,47 @@
+//go:build !etcdsim_world
+
+package sched
+
+// InWorld reports whether this program was built as a world.
+const InWorld = false
+
+const outside = "the simulator runs only in a world, which etcdsim builds"
+
+// A Process is a set of goroutines that share a random stream, a wall clock and a fate.
+type Process struct {
+	Guest       any
+	ClockOffset *int64
+}
+
+// A Guest answers a process's requests to the standard library.
+type Guest any
+
+// Freeze needs a world.
+func (*Process) Freeze() { panic(outside) }
+
+// Thaw needs a world.
+func (*Process) Thaw() { panic(outside) }
+
+// Kill needs a world.
+func (*Process) Kill() { panic(outside) }
+
+// Boot needs a world.
+func Boot(uint64, func(string, any), func()) { panic(outside) }
+
+// New needs a world.
+func New(uint64, ...string) *Process { panic(outside) }
+
+// Current needs a world.
+func Current() *Process { panic(outside) }
+
+// Enter needs a world.
+func Enter(*Process) *Process { panic(outside) }
+
+// WaitIdle needs a world.
+func WaitIdle() { panic(outside) }
+
+// Steps needs a world.
+func Steps() uint64 { panic(outside) }
+
+// Reap needs a world.
+func Reap() { panic(outside) }

@@ -1,0 +1,51 @@
+//go:build etcdsim_world
+
+package sched
+
+import (
+	"net"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+)
+
+// InWorld reports whether this program was built as a world.
+const InWorld = true
+
+// A Process is a set of goroutines that share a random stream, a wall clock and a fate.
+type Process = runtime.SimProcess
+
+// A Guest answers a process's requests to the standard library.
+type Guest interface {
+	os.SimGuest
+	net.SimGuest
+	signal.SimGuest
+	syscall.SimGuest
+}
+
+// Boot seeds the scheduler, and sets the functions that end a process that
+// crashed. They run in that process and must not return.
+func Boot(seed uint64, crash func(fatal string, panicked any), overflow func()) {
+	runtime.SimCrash, runtime.SimOverflow = crash, overflow
+	runtime.SimSeed(seed)
+	runtime.SimRestartAddrs()
+}
+
+// New makes a process with its own copy of the named groups of package variables.
+func New(seed uint64, groups ...string) *Process { return runtime.SimNewProcess(seed, groups...) }
+
+// Current returns the calling goroutine's process.
+func Current() *Process { return runtime.SimCurrent() }
+
+// Enter moves the calling goroutine to p, and returns the process that it left.
+func Enter(p *Process) *Process { return runtime.SimEnter(p) }
+
+// WaitIdle returns when no other goroutine can run.
+func WaitIdle() { runtime.SimWaitIdle() }
+
+// Steps counts goroutine switches.
+func Steps() uint64 { return runtime.SimSteps() }
+
+// Reap destroys the goroutines of killed processes. The world must be idle.
+func Reap() { runtime.SimReap() }
