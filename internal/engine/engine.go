@@ -75,7 +75,7 @@ type Host interface {
 // Disk is the condition of a host's disk. The zero value is a healthy one.
 type Disk struct {
 	SyncTime time.Duration // how long a sync takes; zero for the usual time
-	Full     bool          // writes that need new space fail with ENOSPC
+	Full     bool          // writes and new files fail with ENOSPC
 	Failing  bool          // writes and syncs fail with EIO
 }
 
@@ -141,4 +141,10 @@ type Exit struct {
 	Code   int    // -1 after a signal; 2 after a panic
 	Signal Signal // Terminate or Kill, if one of them or a power loss ended it
 	Panic  string // the first line of a panic or fatal error, such as "panic: boom"
+}
+
+// Binaries are the absolute paths of the programs of one real etcd.
+type Binaries struct {
+	Version                string // such as "v3.7.4"
+	Etcd, Etcdctl, Etcdutl string
 }

@@ -1,0 +1,18 @@
+// Command realworld holds one world of real processes. Package worldbuild builds
+// it, and package runner starts it in namespaces of its own.
+package main
+
+import (
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/realengine"
+	"github.com/etcdsim/etcdsim/internal/stage"
+	"github.com/etcdsim/etcdsim/internal/tools"
+	"github.com/etcdsim/etcdsim/internal/wire"
+)
+
+func main() {
+	realengine.Init(func(name string) (realengine.Tool, bool) { return tools.Lookup(name) })
+	stage.Serve(func(req wire.Request) (engine.Engine, error) {
+		return realengine.New(realengine.Config{Dir: ".", Version: req.Etcd, Binaries: req.Binaries})
+	})
+}

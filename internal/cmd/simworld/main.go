@@ -1,0 +1,19 @@
+//go:build etcdsim_world
+
+// Command simworld holds one simulated world. Package worldbuild builds it, and
+// package runner starts it.
+package main
+
+import (
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/sim"
+	"github.com/etcdsim/etcdsim/internal/sim/programs"
+	"github.com/etcdsim/etcdsim/internal/stage"
+	"github.com/etcdsim/etcdsim/internal/wire"
+)
+
+func main() {
+	stage.Serve(func(req wire.Request) (engine.Engine, error) {
+		return sim.Boot(sim.Config{Seed: req.Seed, Version: req.Etcd, Programs: programs.Lookup})
+	})
+}

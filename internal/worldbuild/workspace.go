@@ -1,0 +1,118 @@
+package worldbuild
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"github.com/etcdsim/etcdsim"
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/overlay"
+)
+
+// A workspace is a scratch directory that is ready for one build.
+type workspace struct {
+	spec    Spec
+	scratch string
+	target  overlay.Target
+	sources string // the root of etcdsim's module
+	dir     string // where the go command runs
+	pkg     string // what it builds
+	flags   []string
+}
+
+func newWorkspace(ctx context.Context, spec Spec, scratch string) (*workspace, error) {
+	root, goVersion, err := findToolchain(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := &workspace{spec: spec, scratch: scratch, sources: filepath.Join(scratch, "etcdsim")}
+	w.dir, w.pkg = w.sources, "./internal/cmd/"+string(spec.Engine)+"world"
+	w.target.GoVersion = goVersion
+	w.target.GOOS, w.target.GOARCH = spec.platform()
+	if w.target.GOROOT, err = w.link(root, "goroot"); err != nil {
+		return nil, err
+	}
+	err = etcdmod.WalkSources(etcdsim.Sources(), func(name string, data []byte) error {
+		return writeFile(filepath.Join(w.sources, name), data)
+	})
+	if err != nil || spec.Engine == engine.Real {
+		return w, err
+	}
+	if err := w.download(ctx); err != nil {
+		return nil, err
+	}
+	if err := w.writeGoMod(ctx); err != nil {
+		return nil, err
+	}
+	w.flags = []string{"-modfile=" + w.goModPath(), "-tags=" + w.tags()}
+	return w, w.writeOverlay(ctx)
+}
+
+// link gives dir a second path. The go command refuses overlays beneath the module
+// cache, where modules and downloaded toolchains live, but not through a link.
+func (w *workspace) link(dir, name string) (string, error) {
+	path := filepath.Join(w.scratch, name)
+	return path, os.Symlink(dir, path)
+}
+
+func writeFile(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o666)
+}
+
+func (w *workspace) tags() string {
+	tags := "faketime,etcdsim_world"
+	if info, ok := debug.ReadBuildInfo(); ok && w.spec.TestDir != "" {
+		for _, setting := range info.Settings {
+			if setting.Key == "-tags" {
+				tags += "," + setting.Value
+			}
+		}
+	}
+	return tags
+}
+
+func (w *workspace) goCommand(ctx context.Context, verb string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, filepath.Join(w.target.GOROOT, "bin", "go"), append([]string{verb}, args...)...)
+	cmd.Dir = w.dir
+	// An empty variable would let the value of "go env -w" through.
+	cmd.Env = append(cmd.Environ(), "GOROOT="+w.target.GOROOT, "GOTOOLCHAIN=local", "GOWORK=off", "GO111MODULE=on",
+		"GOFLAGS=-mod=mod -trimpath -buildvcs=false", "GOEXPERIMENT=,", "GOFIPS140=off", "CGO_ENABLED=0", "GOTMPDIR="+w.scratch,
+		"GOOS="+w.target.GOOS, "GOARCH="+w.target.GOARCH)
+	return output(ctx, cmd)
+}
+
+func (w *workspace) download(ctx context.Context) error {
+	if w.spec.Etcd.Checkout != "" {
+		return nil
+	}
+	_, err := w.goCommand(ctx, "mod", append([]string{"download"}, w.spec.Etcd.Downloads()...)...)
+	var failed *commandError
+	if errors.As(err, &failed) && !strings.Contains(failed.stderr, "no space left") {
+		return w.spec.Etcd.CannotDownload(failed.stderr)
+	}
+	return err
+}
+
+func (w *workspace) build(ctx context.Context, binary string) error {
+	verb, args := "build", append([]string{"-ldflags=-w", "-o", binary}, w.flags...)
+	if w.spec.TestDir != "" {
+		verb, args = "test", append(args, "-c", "-vet=off")
+	}
+	_, err := w.goCommand(ctx, verb, append(args, w.pkg)...)
+	if err != nil && w.spec.TestDir != "" {
+		return fmt.Errorf("building this test binary as a world, in which cgo is off: %w", err)
+	} else if err != nil {
+		return fmt.Errorf("building the world for etcd %s: %w", w.spec.Etcd.Version, err)
+	}
+	return nil
+}
