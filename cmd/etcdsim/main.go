@@ -1,0 +1,59 @@
+// Command etcdsim runs scenarios against unmodified etcd under deterministic simulation.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	// A closed pipe ends the work in order, as Ctrl-C does.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	err := newRoot().ExecuteContext(ctx)
+	interrupted := ctx.Err() != nil
+	stop()
+	var exit exitError
+	switch {
+	case err == nil:
+		return
+	case interrupted && !errors.As(err, &exit), errors.Is(err, context.Canceled):
+		exit = exitError{exitInterrupted, errors.New("interrupted")}
+	case !errors.As(err, &exit):
+		exit = exitError{exitBadInput, err}
+	}
+	if exit.err != nil {
+		fmt.Fprintln(os.Stderr, "etcdsim:", exit.err)
+	}
+	os.Exit(int(exit.code))
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "etcdsim",
+		Short: "Run unmodified etcd clusters under deterministic simulation",
+		Long: `etcdsim runs scenario files against unmodified etcd, on a virtual clock and an
+in-memory network. The same seed gives the same run.
+
+Exit codes: 0 all passed, 1 a scenario failed or the fuzzer found something,
+2 bad input or nothing to run, 3 a fault of the harness.`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
+	})
+	root.SetHelpCommand(newHelp())
+	root.AddCommand(
+		newRun(),
+		newVet(),
+		newCache(),
+		newVersion(),
+	)
+	return root
+}

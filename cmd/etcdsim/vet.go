@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/etcdsim/etcdsim/internal/runner"
+)
+
+func newVet() *cobra.Command {
+	return &cobra.Command{
+		Use:               "vet PATH...",
+		Short:             "Check scenarios without running them",
+		Long:              "Vet reports every unknown command, wrong option, undeclared host, unset variable\nand missing file. It prints nothing if all is well.",
+		Args:              needsArgs("a scenario file or a directory"),
+		ValidArgsFunction: completeScenarios,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			_, err := loadAll(cmd, paths)
+			return err
+		},
+	}
+}
+
+// loadAll vets every scenario under paths, and prints all their problems.
+func loadAll(cmd *cobra.Command, paths []string) ([]*runner.Scenario, error) {
+	files, findErr := runner.Find(paths...)
+	var scenarios []*runner.Scenario
+	code := exitPassed
+	for _, file := range files {
+		if s, err := runner.Load(file); err != nil {
+			fmt.Fprintln(cmd.ErrOrStderr(), err)
+			code = exitBadInput
+		} else {
+			scenarios = append(scenarios, s)
+		}
+	}
+	if findErr != nil {
+		return nil, findErr
+	}
+	return scenarios, code.exit()
+}

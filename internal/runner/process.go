@@ -1,0 +1,141 @@
+package runner
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/realengine/confine"
+	"github.com/etcdsim/etcdsim/internal/wire"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+// simEnvironment is the whole environment of a simulated world. Without
+// gcstoptheworld=2, collections overlap the run and long runs stop replaying.
+func simEnvironment() []string {
+	return []string{"GOMAXPROCS=1", "GOGC=off", "GODEBUG=gcstoptheworld=2,netdns=go", "TZ="}
+}
+
+// runWorld adds the world's events and time to result as they come.
+func (r *Runner) runWorld(ctx context.Context, req wire.Request, dir string, result *reports.Result) (*wire.Reply, error) {
+	frames, framesIn, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer frames.Close()
+	var stderr head
+	cmd, err := r.startWorld(ctx, req, dir, framesIn, &stderr)
+	framesIn.Close()
+	if err != nil {
+		return nil, err
+	}
+
+	var clock atomic.Int64
+	watching, stop := context.WithCancel(ctx)
+	verdict := make(chan error, 1)
+	go func() { verdict <- watch(watching, cmd.Process, dir, &clock, r.cfg.Watchdog) }()
+	reply, readErr := readFrames(frames, result, &clock)
+	if readErr != nil {
+		_ = cmd.Process.Kill() // it may be gone already
+	}
+	waitErr := cmd.Wait()
+	stop()
+	stopped := <-verdict
+
+	var overLimit limitError
+	switch {
+	case reply != nil:
+		return reply, nil
+	case ctx.Err() != nil:
+		return nil, errors.New("interrupted")
+	case errors.As(errors.Join(stopped, readErr), &overLimit):
+		return &wire.Reply{Outcome: reports.Outcome{Status: reports.Error, BadInput: true, Message: overLimit.Error()}}, nil
+	case stopped != nil:
+		return nil, fmt.Errorf("%w%s", stopped, spinningCode(stderr.String()))
+	case readErr != nil:
+		return nil, readErr
+	}
+	return nil, explainDeath(cmd.ProcessState, waitErr, stderr.String())
+}
+
+func (r *Runner) startWorld(ctx context.Context, req wire.Request, dir string, frames *os.File, stderr io.Writer) (*exec.Cmd, error) {
+	binary, err := r.worldBinary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	request, err := json.Marshal(req)
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, binary)
+	cmd.Args[0] = "etcdsim-world"
+	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.ExtraFiles = dir, bytes.NewReader(request), stderr, []*os.File{frames}
+	cmd.WaitDelay = 5 * time.Second
+	if r.cfg.Engine == engine.Real {
+		cmd.Env = []string{"TZ="}
+		if err := confine.Confine(cmd); err != nil {
+			return nil, err
+		}
+		cmd.SysProcAttr.Setpgid = true
+		return cmd, confine.ExplainStart(cmd.Start())
+	}
+	cmd.Env, cmd.SysProcAttr = simEnvironment(), childAttributes()
+	if err := cmd.Start(); err != nil {
+		return nil, fmt.Errorf("starting the world: %w; if the cache is damaged, run \"etcdsim cache clear\"", err)
+	}
+	return cmd, nil
+}
+
+// readFrames returns nil and no error if the stream ends without a reply.
+func readFrames(frames io.Reader, result *reports.Result, clock *atomic.Int64) (*wire.Reply, error) {
+	size := 0
+	for in := bufio.NewReaderSize(frames, 32<<10); ; {
+		frame, err := wire.Read(in)
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		clock.Store(int64(frame.At))
+		result.SimulatedSeconds = frame.At.Seconds()
+		if frame.Reply != nil {
+			return frame.Reply, nil
+		}
+		if frame.Event == nil {
+			continue
+		}
+		result.Events = append(result.Events, *frame.Event)
+		if size += len(frame.Event.Text) + eventOverhead; size > maxEventBytes {
+			return nil, limitError(fmt.Sprintf("the run has left more than the limit of %d MiB of logs and events; shorten it, or lower --log-level", maxEventBytes>>20))
+		}
+	}
+}
+
+func explainDeath(state *os.ProcessState, err error, stderr string) error {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() && status.Signal() == syscall.SIGKILL || strings.Contains(stderr, "out of memory") {
+		return errors.New("the world was killed, most likely for lack of memory; run fewer at once with --jobs, or give the machine more")
+	}
+	lines := strings.SplitAfterN(stderr, "\n", 40)
+	return fmt.Errorf("the world ended without a result (%v), which is a fault of etcdsim:\n%s", err, strings.Join(lines[:min(len(lines), 39)], "")) //nolint:errorlint // err may be nil
+}
+
+// A head keeps the start of what is written to it.
+type head struct{ text []byte }
+
+func (h *head) Write(b []byte) (int, error) {
+	h.text = append(h.text, b[:min(len(b), 64<<10-len(h.text))]...)
+	return len(b), nil
+}
+
+func (h *head) String() string { return string(h.text) }

@@ -1,0 +1,37 @@
+package runner
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+)
+
+func (r *Runner) replay(path string, seed uint64) string {
+	words := []string{"etcdsim", "run", "--seed", strconv.FormatUint(seed, 10)}
+	if r.cfg.Etcd != "" {
+		words = append(words, "--etcd", r.cfg.Etcd)
+	}
+	if r.cfg.Engine != engine.Sim {
+		words = append(words, "--engine", string(r.cfg.Engine))
+	}
+	if r.cfg.TimeLimit != DefaultTimeLimit {
+		words = append(words, "--time-limit", r.cfg.TimeLimit.String())
+	}
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	return ShellJoin(append(words, path)...)
+}
+
+// ShellJoin makes a command line in which a POSIX shell finds exactly these words.
+func ShellJoin(words ...string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%"
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; word == "" || strings.Trim(word, plain) != "" {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,0 +1,82 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+const (
+	maxDiskBytes  = 8 << 30
+	maxEventBytes = 512 << 20
+	eventOverhead = 200 // bytes of memory for an event, beside its text
+	watchInterval = 500 * time.Millisecond
+)
+
+// A limitError is a scenario that asks for too much.
+type limitError string
+
+func (e limitError) Error() string { return string(e) }
+
+// watch ends a world whose clock stands still or whose files grow too large, and
+// says why. It counts its own ticks, so a machine that sleeps does not set it off.
+func watch(ctx context.Context, world *os.Process, dir string, clock *atomic.Int64, patience time.Duration) error {
+	ticker := time.NewTicker(watchInterval)
+	defer ticker.Stop()
+	var last int64
+	var still time.Duration
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+		if diskUse(dir) > maxDiskBytes {
+			_ = world.Kill() // it may be gone already
+			return limitError(fmt.Sprintf("the hosts' files have grown past the limit of %d GiB; write less", maxDiskBytes>>30))
+		}
+		if now := clock.Load(); now != last {
+			last, still = now, 0
+		} else if still += watchInterval; still > patience {
+			break
+		}
+	}
+	_ = world.Signal(syscall.SIGQUIT) // the Go runtime then prints where it is
+	select {
+	case <-ctx.Done():
+	case <-time.After(2 * time.Second):
+		_ = world.Kill()
+	}
+	return fmt.Errorf("the world's clock stood still for %v of wall time. Time passes only while every goroutine waits, "+
+		"so a loop must sleep or block, and not on a real pipe or process", patience)
+}
+
+// spinningCode finds the running goroutine's innermost calls in a dump of stacks.
+func spinningCode(dump string) string {
+	_, stack, _ := strings.Cut(dump, "\ngoroutine ")
+	for !strings.Contains(firstLine(stack), "[running") && !strings.Contains(firstLine(stack), "[syscall") {
+		var found bool
+		if _, stack, found = strings.Cut(stack, "\ngoroutine "); !found {
+			return ""
+		}
+	}
+	stack, _, _ = strings.Cut(stack, "\n\n")
+	text := "\nIt was in:"
+	lines := strings.Split(stack, "\n")[1:]
+	for i, shown := 0, 0; i+1 < len(lines) && shown < 4; i += 2 {
+		if place := strings.Fields(lines[i+1]); len(place) > 0 && !strings.HasPrefix(lines[i], "runtime.") {
+			text += fmt.Sprintf("\n  %s at %s", strings.TrimSuffix(lines[i], "(...)"), place[0])
+			shown++
+		}
+	}
+	return text
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}

@@ -1,0 +1,93 @@
+package runner
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/etcdsim/etcdsim/reports"
+	"github.com/etcdsim/etcdsim/reports/format"
+)
+
+// A workDir holds the hosts' files during a run.
+type workDir struct {
+	path string
+	keep bool
+}
+
+func newWorkDir(job Job, result *reports.Result) (workDir, error) {
+	if job.Keep == "" {
+		path, err := os.MkdirTemp("", "etcdsim-")
+		if err != nil {
+			err = fmt.Errorf("no work directory: %w; set TMPDIR to a directory that you can write to", err)
+		}
+		return workDir{path: path}, err
+	}
+	err := os.MkdirAll(job.Keep, 0o777)
+	name := fmt.Sprintf("%s-seed%d", job.Name(), result.Seed)
+	for n, path := 2, filepath.Join(job.Keep, name); err == nil; n++ {
+		if err = os.Mkdir(path, 0o755); err == nil {
+			result.Kept = path
+			return workDir{path: path, keep: true}, nil
+		}
+		if errors.Is(err, fs.ErrExist) {
+			err, path = nil, filepath.Join(job.Keep, fmt.Sprint(name, "-", n))
+		}
+	}
+	return workDir{}, fmt.Errorf("cannot keep the run's files: %w", err)
+}
+
+// finish removes the directory, or adds each host's log to it.
+func (d workDir) finish(result *reports.Result) error {
+	if !d.keep {
+		return removeAll(d.path)
+	}
+	root, err := os.OpenRoot(d.path)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	var errs []error
+	written := map[string]bool{}
+	for _, e := range result.Events {
+		if e.Kind != reports.KindHost || written[e.Host] {
+			continue
+		}
+		written[e.Host] = true
+		var log bytes.Buffer
+		errs = append(errs, format.Log(&log, result.Events, e.Host), root.WriteFile(e.Host+".log", log.Bytes(), 0o644))
+	}
+	return errors.Join(errs...)
+}
+
+// removeAll also removes directories that a scenario made read-only.
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // RemoveAll reports what is left
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
+
+// diskUse counts allocated blocks, as etcd's files are sparse.
+func diskUse(dir string) (bytes int64) {
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil // the world is changing the tree
+		}
+		if info, err := entry.Info(); err == nil {
+			bytes += info.Sys().(*syscall.Stat_t).Blocks * 512
+		}
+		return nil
+	})
+	return bytes
+}
