@@ -33,7 +33,7 @@ type Result struct {
 	WallSeconds      float64     `json:"wall_seconds"`
 	Trace            string      `json:"trace"`            // a hash of every log byte and packet
 	Replay           string      `json:"replay,omitempty"` // the command that runs it again
-	Kept string `json:"kept,omitempty"` // the directory with the hosts' logs and files
+	Kept             string      `json:"kept,omitempty"`   // the directory with the hosts' logs and files
 	Diagnosis        []Diagnosis `json:"diagnosis,omitempty"`
 
 	Source string  `json:"-"` // the text of the scenario

@@ -3,155 +3,128 @@
 package etcdbin
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/mod/semver"
+
+	"github.com/etcdsim/etcdsim/internal/buildcache"
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/etcdmod"
 )
 
 // PathVariable names the environment variable that lists, as PATH does, the
 // directories in which the user offers binaries as vX.Y.Z/etcd.
 const PathVariable = "ETCDSIM_BINARIES"
 
-// oldestModule is the first release whose programs are Go modules.
-const oldestModule = "v3.5.0"
-
-// Binaries are the absolute paths of the programs of one etcd.
-type Binaries struct {
-	Version                string // such as "v3.7.4"
-	Etcd, Etcdctl, Etcdutl string
-}
-
-// A NotAvailableError says that this machine has no way to get a release. It
-// is a reason to skip a scenario, not a fault in it.
-type NotAvailableError struct {
-	Version string
-	Reason  string // why it cannot be built
-	Dir     string // where its binaries would be found
-}
-
-func (e *NotAvailableError) Error() string {
-	return fmt.Sprintf("etcd %s is not available: %s; put its etcd and etcdctl in %s, or in DIR/%s with %s=DIR",
-		e.Version, e.Reason, e.Dir, e.Version, PathVariable)
+func notAvailable(version, reason string) error {
+	return &etcdmod.UnavailableError{Message: fmt.Sprintf("etcd %s is not available: %s; put its etcd and etcdctl in DIR/%[1]s, and set %[3]s=DIR",
+		version, reason, PathVariable)}
 }
 
 // Resolve returns the binaries for what the user named: a release, an etcd
 // checkout, a binary, or a directory that holds one. It runs what it finds, so
 // text from a scenario goes to ResolveRelease instead.
 //
-// A missing etcdctl or etcdutl comes from defaultRelease. It stays empty if that
-// is empty, as does etcdutl if that is not available. progress, which may be nil,
-// hears of each build before it starts.
-func Resolve(ctx context.Context, cacheDir, versionOrPath, defaultRelease string, progress func(string)) (Binaries, error) {
-	if _, ok := ParseRelease(versionOrPath); ok {
-		return ResolveRelease(ctx, cacheDir, versionOrPath, defaultRelease, progress)
-	}
-	c, err := newCache(cacheDir, progress)
-	if err != nil {
-		return Binaries{}, err
+// Where there is no etcdctl, the default release's tools stand in. progress hears
+// of each build before it starts. What cannot be had is an *etcdmod.UnavailableError.
+func Resolve(ctx context.Context, versionOrPath string, progress func(string)) (engine.Binaries, error) {
+	if _, ok := etcdmod.ParseRelease(versionOrPath); ok {
+		return ResolveRelease(ctx, versionOrPath, progress)
 	}
 	path, err := filepath.Abs(versionOrPath)
 	if err != nil {
-		return Binaries{}, err
+		return engine.Binaries{}, err
 	}
 	switch {
-	case isFile(filepath.Join(path, "server", "go.mod")):
-		return c.buildCheckout(ctx, path)
+	case etcdmod.IsCheckout(path):
+		source, err := etcdmod.Parse(path)
+		if err != nil {
+			return engine.Binaries{}, err
+		}
+		return build(ctx, source, progress)
 	case isFile(filepath.Join(path, "etcd")):
 		path = filepath.Join(path, "etcd")
 	case !isFile(path):
-		return Binaries{}, fmt.Errorf("%q is not a release such as v3.6.3, an etcd binary, or a checkout of etcd 3.5 or later", versionOrPath)
+		return engine.Binaries{}, &etcdmod.UnavailableError{Message: fmt.Sprintf(
+			"%q is not a release such as v3.6.3, an etcd binary, or a checkout of etcd 3.5 or later", versionOrPath)}
 	}
 	found, err := inspect(ctx, path)
 	if err != nil {
-		return Binaries{}, err
+		return engine.Binaries{}, &etcdmod.UnavailableError{Message: err.Error()}
 	}
-	return c.complete(ctx, found, defaultRelease)
+	return complete(ctx, found, progress)
 }
 
 // ResolveRelease is Resolve for text that may come from a stranger. It accepts
 // only the name of a release, and returns binaries that the user offered under
-// that name or else builds them. The error may be a *NotAvailableError.
-func ResolveRelease(ctx context.Context, cacheDir, version, defaultRelease string, progress func(string)) (Binaries, error) {
-	c, err := newCache(cacheDir, progress)
+// that name or else builds them.
+func ResolveRelease(ctx context.Context, version string, progress func(string)) (engine.Binaries, error) {
+	found, err := release(ctx, version, progress)
 	if err != nil {
-		return Binaries{}, err
+		return engine.Binaries{}, err
 	}
-	found, err := c.release(ctx, version)
-	if err != nil {
-		return Binaries{}, err
-	}
-	return c.complete(ctx, found, defaultRelease)
+	return complete(ctx, found, progress)
 }
 
-// ParseRelease returns the usual spelling of a release's name, such as "v3.6.3"
-// for "3.6.3". The result is safe as a file name.
-func ParseRelease(text string) (release string, ok bool) {
-	release = "v" + strings.TrimPrefix(strings.ToLower(text), "v")
-	if semver.Canonical(release) != release {
-		return "", false
+// offered lists the directories in which the user may have put binaries.
+func offered() []string {
+	dirs := filepath.SplitList(os.Getenv(PathVariable))
+	if cache, err := buildcache.Open(); err == nil {
+		dirs = append(dirs, filepath.Join(cache.Dir, "binaries"))
 	}
-	return release, true
+	// "" would be the current directory, where a scenario may have come with files.
+	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
 }
 
-func (c cache) release(ctx context.Context, text string) (Binaries, error) {
-	version, ok := ParseRelease(text)
+func release(ctx context.Context, text string, progress func(string)) (engine.Binaries, error) {
+	version, ok := etcdmod.ParseRelease(text)
 	if !ok {
-		return Binaries{}, fmt.Errorf("%q is not a release such as v3.6.3; to run a binary of your own, put it at DIR/vX.Y.Z/etcd and set %s=DIR", text, PathVariable)
+		return engine.Binaries{}, fmt.Errorf("%q is not a release such as v3.6.3; to run a binary of your own, put it at DIR/vX.Y.Z/etcd and set %s=DIR", text, PathVariable)
 	}
-	for _, dir := range append(filepath.SplitList(os.Getenv(PathVariable)), c.offered()) {
-		if dir == "" {
-			continue // not the current directory, where a scenario may have come with files
-		}
+	for _, dir := range offered() {
 		path, err := filepath.Abs(filepath.Join(dir, version, "etcd"))
 		if err != nil || !isFile(path) {
 			continue
 		}
 		found, err := inspect(ctx, path)
 		if err == nil && withoutSuffix(found.Version) != withoutSuffix(version) {
-			return Binaries{}, fmt.Errorf("%s is etcd %s, not %s; rename its directory", path, found.Version, version)
+			return engine.Binaries{}, fmt.Errorf("%s is etcd %s, not %s; rename its directory", path, found.Version, version)
 		}
 		return found, err
 	}
-	if semver.Compare(version, oldestModule) < 0 {
-		return Binaries{}, c.notAvailable(version, "releases before "+oldestModule+" cannot be built from Go modules")
+	if semver.Compare(version, etcdmod.Oldest) < 0 {
+		return engine.Binaries{}, notAvailable(version, "releases before "+etcdmod.Oldest+" cannot be built from Go modules")
 	}
-	return c.buildRelease(ctx, version)
+	return build(ctx, etcdmod.Source{Version: version}, progress)
 }
 
 func withoutSuffix(version string) string {
 	return strings.TrimSuffix(version, semver.Prerelease(version))
 }
 
-// complete fills in the tools that found lacks.
-func (c cache) complete(ctx context.Context, found Binaries, defaultRelease string) (Binaries, error) {
-	if defaultRelease == "" || found.Etcdctl != "" && found.Etcdutl != "" {
+// complete fills in the tools that found lacks. It does without etcdutl if that is all.
+func complete(ctx context.Context, found engine.Binaries, progress func(string)) (engine.Binaries, error) {
+	if found.Etcdctl != "" && found.Etcdutl != "" {
 		return found, nil
 	}
-	fallback, err := c.release(ctx, defaultRelease)
-	if _, missing := errors.AsType[*NotAvailableError](err); missing && found.Etcdctl != "" {
-		return found, nil // few scenarios use etcdutl, and releases before 3.5 have none
+	fallback, err := release(ctx, etcdmod.Default, progress)
+	if err != nil && found.Etcdctl == "" {
+		return engine.Binaries{}, fmt.Errorf("%s has no etcdctl beside it: %w", found.Etcd, err)
 	}
-	if err != nil {
-		return Binaries{}, fmt.Errorf("%s has no etcdctl or no etcdutl beside it: %w", found.Etcd, err)
-	}
-	if found.Etcdctl == "" {
-		found.Etcdctl = fallback.Etcdctl
-	}
-	if found.Etcdutl == "" {
-		found.Etcdutl = fallback.Etcdutl
-	}
+	found.Etcdctl, found.Etcdutl = cmp.Or(found.Etcdctl, fallback.Etcdctl), cmp.Or(found.Etcdutl, fallback.Etcdutl)
 	return found, nil
 }
 
 // inspect asks a binary for its version, and looks for the tools beside it.
-func inspect(ctx context.Context, etcd string) (Binaries, error) {
+func inspect(ctx context.Context, etcd string) (engine.Binaries, error) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, etcd, "--version")
@@ -159,11 +132,11 @@ func inspect(ctx context.Context, etcd string) (Binaries, error) {
 	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
 	if err != nil {
-		return Binaries{}, fmt.Errorf("%s --version: %w", etcd, err)
+		return engine.Binaries{}, fmt.Errorf("%s --version: %w", etcd, err)
 	}
 	version, ok := parseVersion(string(out))
 	if !ok {
-		return Binaries{}, fmt.Errorf("%s is not etcd: --version printed %.80q", etcd, out)
+		return engine.Binaries{}, fmt.Errorf("%s is not etcd: --version printed %.80q", etcd, out)
 	}
 	beside := func(name string) string {
 		if path := filepath.Join(filepath.Dir(etcd), name); isFile(path) {
@@ -171,7 +144,7 @@ func inspect(ctx context.Context, etcd string) (Binaries, error) {
 		}
 		return ""
 	}
-	return Binaries{Version: version, Etcd: etcd, Etcdctl: beside("etcdctl"), Etcdutl: beside("etcdutl")}, nil
+	return engine.Binaries{Version: version, Etcd: etcd, Etcdctl: beside("etcdctl"), Etcdutl: beside("etcdutl")}, nil
 }
 
 // parseVersion reads the output of etcd --version.
@@ -179,7 +152,7 @@ func parseVersion(output string) (string, bool) {
 	for line := range strings.Lines(output) {
 		if rest, ok := strings.CutPrefix(line, "etcd Version:"); ok {
 			rest, _, _ = strings.Cut(rest, "+")
-			return ParseRelease(strings.TrimSpace(rest))
+			return etcdmod.ParseRelease(strings.TrimSpace(rest))
 		}
 	}
 	return "", false

@@ -1,6 +1,7 @@
 package etcdmod
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -8,6 +9,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
+
+	"github.com/etcdsim/etcdsim/internal/gotool"
 )
 
 // Prefix starts the path of every module in etcd's repository.
@@ -59,22 +62,20 @@ func (s Source) Pin(file *modfile.File) error {
 	return errors.Join(errs...)
 }
 
-// Downloads returns the arguments of "go mod download" that fetch a release.
-func (s Source) Downloads() []string {
-	var args []string
+// Download fetches a release's modules. If they cannot be had, the error is an *UnavailableError.
+func (s Source) Download(ctx context.Context, tool gotool.Tool) error {
+	if s.Checkout != "" {
+		return nil
+	}
+	args := []string{"download"}
 	for _, m := range s.modules() {
 		args = append(args, Prefix+m.path+"@"+m.version)
 	}
-	return args
-}
-
-// CannotDownload explains the go command's output after a failed download.
-func (s Source) CannotDownload(output string) error {
-	var reason string
-	for line := range strings.Lines(output) {
-		if reason = strings.TrimSpace(line); reason != "" && !strings.HasPrefix(reason, "go: downloading") {
-			break
-		}
+	_, err := tool.Run(ctx, "mod", args...)
+	var failed *gotool.Error
+	if !errors.As(err, &failed) || strings.Contains(failed.Stderr, "no space left") {
+		return err
 	}
+	reason, _, _ := strings.Cut(failed.Stderr, "\n")
 	return unavailable("cannot download etcd %s: %.300s\nCheck that the release exists and that GOPROXY serves it, or give the path of a checkout", s.Version, reason)
 }

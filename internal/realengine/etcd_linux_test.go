@@ -20,7 +20,7 @@ func offeredBinaries(t *testing.T) string {
 	for _, dir := range filepath.SplitList(os.Getenv(etcdbin.PathVariable)) {
 		paths, _ := filepath.Glob(filepath.Join(dir, "*", "etcd"))
 		for _, path := range paths {
-			found, err := etcdbin.Resolve(t.Context(), t.TempDir(), path, "", nil)
+			found, err := etcdbin.Resolve(t.Context(), path, func(string) {})
 			check(t, err)
 			all[found.Version] = found
 		}

@@ -8,11 +8,11 @@ package realengine
 import (
 	"io"
 
-	"github.com/etcdsim/etcdsim/internal/etcdbin"
+	"github.com/etcdsim/etcdsim/internal/engine"
 )
 
 // Binaries are the programs of one etcd.
-type Binaries = etcdbin.Binaries
+type Binaries = engine.Binaries
 
 // Config is what New needs.
 type Config struct {

@@ -22,7 +22,7 @@ func (w *workspace) writeGoMod(ctx context.Context) error {
 	main := own
 	if w.spec.TestDir != "" {
 		w.dir, w.pkg = w.spec.TestDir, "."
-		out, err := w.goCommand(ctx, "env", "GOMOD")
+		out, err := w.tool().Run(ctx, "env", "GOMOD")
 		if err != nil {
 			return err
 		}

@@ -83,7 +83,7 @@ func (w *workspace) writeOverlay(ctx context.Context) error {
 // partition adds a file to each partitioned package, and returns the linked
 // directory of each of their modules.
 func (w *workspace) partition(ctx context.Context, files overlay.Files) (map[string]string, error) {
-	out, err := w.goCommand(ctx, "list", append(w.flags, "-deps", "-json=ImportPath,Module", modulePath+"/internal/cmd/simworld")...)
+	out, err := w.tool().Run(ctx, "list", append(w.flags, "-deps", "-json=ImportPath,Module", modulePath+"/internal/cmd/simworld")...)
 	if err != nil {
 		return nil, fmt.Errorf("finding the modules of etcd %s: %w", w.spec.Etcd.Version, err)
 	}

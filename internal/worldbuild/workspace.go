@@ -2,17 +2,15 @@ package worldbuild
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime/debug"
-	"strings"
 
 	"github.com/etcdsim/etcdsim"
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/gotool"
 	"github.com/etcdsim/etcdsim/internal/overlay"
 )
 
@@ -45,7 +43,7 @@ func newWorkspace(ctx context.Context, spec Spec, scratch string) (*workspace, e
 	if err != nil || spec.Engine == engine.Real {
 		return w, err
 	}
-	if err := w.download(ctx); err != nil {
+	if err := spec.Etcd.Download(ctx, w.tool()); err != nil {
 		return nil, err
 	}
 	if err := w.writeGoMod(ctx); err != nil {
@@ -81,26 +79,11 @@ func (w *workspace) tags() string {
 	return tags
 }
 
-func (w *workspace) goCommand(ctx context.Context, verb string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, filepath.Join(w.target.GOROOT, "bin", "go"), append([]string{verb}, args...)...)
-	cmd.Dir = w.dir
-	// An empty variable would let the value of "go env -w" through.
-	cmd.Env = append(cmd.Environ(), "GOROOT="+w.target.GOROOT, "GOTOOLCHAIN=local", "GOWORK=off", "GO111MODULE=on",
-		"GOFLAGS=-mod=mod -trimpath -buildvcs=false", "GOEXPERIMENT=,", "GOFIPS140=off", "CGO_ENABLED=0", "GOTMPDIR="+w.scratch,
-		"GOOS="+w.target.GOOS, "GOARCH="+w.target.GOARCH)
-	return output(ctx, cmd)
-}
-
-func (w *workspace) download(ctx context.Context) error {
-	if w.spec.Etcd.Checkout != "" {
-		return nil
+func (w *workspace) tool() gotool.Tool {
+	return gotool.Tool{
+		Path: filepath.Join(w.target.GOROOT, "bin", "go"), Dir: w.dir, GOOS: w.target.GOOS, GOARCH: w.target.GOARCH,
+		Env: []string{"GOROOT=" + w.target.GOROOT, "GOTOOLCHAIN=local", "GOTMPDIR=" + w.scratch},
 	}
-	_, err := w.goCommand(ctx, "mod", append([]string{"download"}, w.spec.Etcd.Downloads()...)...)
-	var failed *commandError
-	if errors.As(err, &failed) && !strings.Contains(failed.stderr, "no space left") {
-		return w.spec.Etcd.CannotDownload(failed.stderr)
-	}
-	return err
 }
 
 func (w *workspace) build(ctx context.Context, binary string) error {
@@ -108,7 +91,7 @@ func (w *workspace) build(ctx context.Context, binary string) error {
 	if w.spec.TestDir != "" {
 		verb, args = "test", append(args, "-c", "-vet=off")
 	}
-	_, err := w.goCommand(ctx, verb, append(args, w.pkg)...)
+	_, err := w.tool().Run(ctx, verb, append(args, w.pkg)...)
 	if err != nil && w.spec.TestDir != "" {
 		return fmt.Errorf("building this test binary as a world, in which cgo is off: %w", err)
 	} else if err != nil {

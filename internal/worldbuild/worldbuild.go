@@ -114,7 +114,7 @@ func Vet(ctx context.Context, spec Spec, scratch string) error {
 	if err != nil {
 		return err
 	}
-	_, err = w.goCommand(ctx, "vet", append(w.flags, "./internal/sim/...", "./internal/cmd/simworld", "./harness/...",
+	_, err = w.tool().Run(ctx, "vet", append(w.flags, "./internal/sim/...", "./internal/cmd/simworld", "./harness/...",
 		"runtime", "os", "os/signal", "syscall", "net", "net/http", "time", "fmt", "flag", "internal/abi", "internal/poll",
 		"crypto/tls", "crypto/x509", "crypto/internal/sysrand")...)
 	return err

@@ -11,7 +11,7 @@ import (
 )
 
 func main() {
-	realengine.Init(func(name string) (realengine.Tool, bool) { return tools.Lookup(name) })
+	realengine.Init(tools.Lookup)
 	stage.Serve(func(req wire.Request) (engine.Engine, error) {
 		return realengine.New(realengine.Config{Dir: ".", Version: req.Etcd, Binaries: req.Binaries})
 	})
