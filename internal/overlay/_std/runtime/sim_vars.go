@@ -72,7 +72,9 @@ func (group *simGroup) copy(from func(int) unsafe.Pointer) *simView {
 	return view
 }
 
-// showViews needs no write barriers, as no process runs during a collection.
+// showViews copies without write barriers, as no process runs during a collection.
+//
+//go:yeswritebarrierrec
 func (p *SimProcess) showViews() {
 	for _, view := range p.views {
 		group := view.group
