@@ -57,12 +57,10 @@ func (p *parser) problemIn(f File, line int, reason string) {
 	p.problemf("line %d, in %s: %s", f.Line+line, f.Name, reason)
 }
 
-// check records err, and reports whether there was none.
-func (p *parser) check(err error) bool {
+func (p *parser) check(err error) {
 	if err != nil {
 		p.problemf("%v", err)
 	}
-	return err == nil
 }
 
 // under reports whether one of these prefixes stands anywhere before the command.

@@ -85,7 +85,7 @@ func TestVetMessages(t *testing.T) {
 		{"on n1 ls", `want etcdctl, etcdutl, etcd, dig or curl`},
 		{"dns add a.test A 10.0.0", `not an IPv4 address`},
 		{"dns fail timeout", `want servfail, refused, nxdomain, drop or truncate`},
-		{"members wnat\n-- want --\n", `3: members: no file "wnat"; did you mean "want"?`},
+		{"members wants\n-- want --\n", `3: members: no file "wants"; did you mean "want"?`},
 		{"! members want\n-- want --\n", `3: members: the table "want" is empty`},
 		{"members want\n-- want --\nnonsense", `3: members: line 5, in want:`},
 		{"dns zone z\n-- z --\na.test. A 10.0.0.1\nb.test. A x", `3: dns zone: line 6, in z:`},
