@@ -1,0 +1,108 @@
+package main
+
+import (
+	"bufio"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/etcdsim/etcdsim/reports"
+	"github.com/etcdsim/etcdsim/reports/diagnose"
+	"github.com/etcdsim/etcdsim/reports/format"
+)
+
+func newExplain() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "explain [flags] LOG...",
+		Short: "Name the likely causes in the logs of a real cluster",
+		Long: `Explain reads etcd's JSON, console and capnslog lines, bare or as journald, kubectl
+and container runtimes give them, plain or gzipped. "-" is standard input, which
+is also the default. Trouble that a member has recovered from is left out.`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if len(paths) == 0 {
+				if info, err := os.Stdin.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
+					return errors.New("explain needs a log file, or a log on standard input")
+				}
+				paths = []string{"-"}
+			}
+			// A read from a pipe cannot be interrupted, so it is left behind on Ctrl-C.
+			var logs diagnose.Logs
+			done := make(chan error, 1)
+			go func() { done <- readLogs(&logs, paths, cmd.InOrStdin()) }()
+			select {
+			case <-cmd.Context().Done():
+				return cmd.Context().Err()
+			case err := <-done:
+				if err != nil {
+					return err
+				}
+			}
+			return harnessFault(writeCauses(cmd.OutOrStdout(), logs.Causes(), asJSON))
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object for each cause")
+	return cmd
+}
+
+func readLogs(logs *diagnose.Logs, paths []string, stdin io.Reader) error {
+	for _, path := range paths {
+		if err := readLog(logs, path, stdin); err != nil {
+			return err
+		}
+	}
+	if !logs.Recognized() {
+		return errors.New("found no line of etcd's log; give what etcd wrote to stderr, such as the output of \"journalctl -u etcd\"")
+	}
+	return nil
+}
+
+func readLog(logs *diagnose.Logs, path string, stdin io.Reader) error {
+	name, source := "stdin", stdin
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if info, err := file.Stat(); err == nil && info.IsDir() {
+			return fmt.Errorf("%s is a directory; name the log files in it", path)
+		}
+		name, source = path, file
+	}
+	buffered := bufio.NewReader(source)
+	source = buffered
+	var err error
+	// An error here comes back with the first read.
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
+		source, err = gzip.NewReader(buffered)
+	}
+	if err == nil {
+		err = logs.Read(name, source)
+	}
+	if err != nil {
+		return fmt.Errorf("reading %s: %w", name, err)
+	}
+	return nil
+}
+
+func writeCauses(out io.Writer, causes []reports.Diagnosis, asJSON bool) error {
+	switch {
+	case asJSON:
+		for _, cause := range causes {
+			if err := json.NewEncoder(out).Encode(cause); err != nil {
+				return err
+			}
+		}
+		return nil
+	case len(causes) == 0:
+		_, err := fmt.Fprintln(out, "No cause found: the logs end without any trouble that etcdsim knows.")
+		return err
+	}
+	return format.Causes(out, causes, format.Style{Color: useColor(out)})
+}
