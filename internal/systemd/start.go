@@ -19,6 +19,8 @@ func (l *loader) readEnvFile(env *cmdline.Env, at Position, pattern string) erro
 	files, _ := fs.Glob(l.host.FS, fsName(pattern)) // a bad pattern matches nothing
 	if len(files) == 0 && !optional {
 		return &MissingFileError{at, pattern}
+	} else if len(files) == 0 {
+		l.Absent = append(l.Absent, pattern)
 	}
 	for _, file := range files {
 		file = "/" + file
@@ -59,9 +61,9 @@ func (l *loader) finish() error {
 	start := l.commands[0]
 	etcd, err := l.command(start.value)
 	if errors.Is(err, cmdline.ErrNotEtcd) {
-		return start.errorf("ExecStart= does not start etcd; it may run etcd, etcd-wrapper, sh -c, or a container of etcd")
+		return start.errorf("%w; ExecStart= may run etcd, etcd-wrapper, sh -c, or a container of etcd", err)
 	} else if err != nil {
-		return start.errorf("ExecStart=: %v", err)
+		return start.errorf("ExecStart=: %w", err)
 	}
 	var env cmdline.Env
 	for _, file := range etcd.EnvFiles {

@@ -17,19 +17,22 @@ type Position struct {
 // An Error is a mistake in a unit or in a file that it names.
 type Error struct {
 	Position
-	Reason string
+	Err error
 }
 
 // Error returns "FILE:LINE: REASON".
 func (e *Error) Error() string {
 	if e.Line == 0 {
-		return e.File + ": " + e.Reason
+		return fmt.Sprintf("%s: %v", e.File, e.Err)
 	}
-	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Reason)
+	return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Err)
 }
 
+// Unwrap returns the reason.
+func (e *Error) Unwrap() error { return e.Err }
+
 func (p Position) errorf(format string, args ...any) *Error {
-	return &Error{p, fmt.Sprintf(format, args...)}
+	return &Error{p, fmt.Errorf(format, args...)}
 }
 
 // A setting is one assignment in the [Service] section.

@@ -30,6 +30,7 @@ type Service struct {
 
 	Image    string   // the container image, if etcd runs in one
 	Files    []string // all that were read, as paths on the host
+	Absent   []string // optional environment files that do not exist
 	Unset    []string // variables that ExecStart= uses and nothing sets
 	Warnings []*Error // what systemd would ignore, and what is only approximated here
 }

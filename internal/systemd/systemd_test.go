@@ -138,7 +138,7 @@ func TestErrors(t *testing.T) {
 		"ExecStart=etcd\nExecStart=etcd":                      "/etcd.service:3: a second ExecStart=",
 		"ExecStart=etcd\n --name=a":                           "/etcd.service:3: this flag belongs to no command",
 		"ExecStart=etcd \\\n 'a":                              "/etcd.service:2: ExecStart=: the quote ' is never closed",
-		"ExecStart=/bin/nginx":                                "/etcd.service:2: ExecStart= does not start etcd",
+		"ExecStart=/bin/nginx":                                "/etcd.service:2: the command does not start etcd",
 		"ExecStart=/bin/sh -c 'etcd --a=$(b)'":                "/etcd.service:2: ExecStart=: a flag takes its value from $(...)",
 		"environment=A=1":                                     "/etcd.service:2: systemd would ignore environment=; write Environment=",
 		"[Install]\nRestart=no":                               "/etcd.service:3: systemd would ignore Restart= here",

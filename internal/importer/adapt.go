@@ -1,0 +1,113 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// The files that the commands cert and trust write.
+const (
+	certPath = "/etc/etcd/server.crt"
+	keyPath  = "/etc/etcd/server.key"
+	caPath   = "/etc/etcd/ca.crt"
+)
+
+// standIn returns the file that replaces the one in a setting, or "".
+func standIn(name string) string {
+	switch strings.TrimPrefix(strings.TrimPrefix(name, "peer-"), "client-") {
+	case "cert-file":
+		return certPath
+	case "key-file":
+		return keyPath
+	case "trusted-ca-file", "ca-file":
+		return caPath
+	}
+	return ""
+}
+
+// adapt changes what cannot work in a scenario as it does on the real host.
+func (m *member) adapt() {
+	for _, name := range []string{"client-crl-file", "peer-crl-file", "peer-cert-allowed-cn"} {
+		if m.drop(name) {
+			m.notes.leftOut("--%s, which does not fit the stand-in certificates", name)
+		}
+	}
+	if m.get("auth-token") == omitted && m.drop("auth-token") {
+		m.notes.leftOut("--auth-token, which names keys")
+	}
+	for _, name := range []string{"log-outputs", "log-output"} {
+		if !slices.Contains([]string{"", "default", "stderr", "stdout"}, m.get(name)) {
+			m.drop(name, "enable-log-rotation", "log-rotation-config-json")
+			m.notes.leftOut("--%s, so that the scenario sees the log", name)
+		}
+	}
+	var hidden []string
+	for i := range m.settings {
+		s := &m.settings[i]
+		if file := standIn(s.name); file != "" && s.value != "" {
+			s.value = file
+		} else if s.value == omitted {
+			hidden = append(hidden, cmp.Or(s.key, "--"+s.name))
+		}
+		if strings.Contains(s.value, "$") || strings.Contains(s.value, "{") && strings.HasSuffix(s.name, "-urls") {
+			m.notes.guess("etcd gets %s as written, with nothing expanded", cmp.Or(s.key, "--"+s.name))
+		}
+		if release := removedIn(s.name); s.medium == asFlag && release > m.release() {
+			s.until = fmt.Sprint("3.", release)
+			m.notes.guess("--%s is for an etcd before %s, which refuses it", s.name, s.until)
+		}
+	}
+	if len(hidden) > 0 {
+		m.notes.leftOut("the value of %s, in case it is a secret", strings.Join(hidden, ", "))
+	}
+}
+
+// removedIn returns the minor version of the first etcd 3 without a flag, or 0.
+func removedIn(name string) int {
+	switch {
+	case name == "ca-file" || name == "peer-ca-file":
+		return 4
+	case name == "debug" || name == "log-output" || name == "log-package-levels":
+		return 5
+	case name == "enable-v2" || name == "experimental-enable-v2v3" || name == "proxy" || strings.HasPrefix(name, "proxy-"):
+		return 6
+	case strings.HasPrefix(name, "experimental-"):
+		return 7
+	}
+	return 0
+}
+
+// release returns the minor version of the etcd 3 that the files ask for, or 0.
+func (m *member) release() (minor int) {
+	_, tag, _ := strings.Cut(m.image[strings.LastIndex(m.image, "/")+1:], ":")
+	_, _ = fmt.Sscanf(strings.TrimPrefix(cmp.Or(tag, m.get("image-tag")), "v"), "3.%d", &minor) // other tags leave 0
+	return minor
+}
+
+func (m *member) uses(file string) bool {
+	return slices.ContainsFunc(m.settings, func(s setting) bool { return s.value == file })
+}
+
+// sans returns the names that a certificate needs to work for this member.
+func (m *member) sans() []string {
+	sans := append([]string{m.host}, m.names()...)
+	for _, name := range []string{"discovery-srv", "peer-cert-allowed-hostname", "client-cert-allowed-hostname"} {
+		for value := range strings.SplitSeq(m.get(name), ",") {
+			if isDNSName(value) {
+				sans = append(sans, plain(value))
+			}
+		}
+	}
+	for _, addr := range m.addrs {
+		sans = append(sans, addr.String())
+	}
+	var unique []string
+	for _, san := range append(sans, "localhost", "127.0.0.1") {
+		if !slices.Contains(unique, san) {
+			unique = append(unique, san)
+		}
+	}
+	return unique
+}

@@ -1,0 +1,82 @@
+// Package importer writes a scenario from the files that run a real cluster.
+//
+// Each reader turns its format into members, records or a member table. What they
+// leave open is then guessed, and each guess becomes a comment. No input is copied
+// as it is: the scenario is written from parsed values, and only from those that
+// are known to hold no secret.
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+// maxMembers keeps a scenario well within the limits of the language.
+const maxMembers = 50
+
+// A cluster is all that is known so far.
+type cluster struct {
+	sources []*source
+	members []*member
+	zone    zone
+	table   reports.Table
+	notes   notes
+}
+
+// notes are the comments of a scenario, each once.
+type notes []string
+
+func (n *notes) addf(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(*n, note) {
+		*n = append(*n, note)
+	}
+}
+
+func (n *notes) guess(format string, args ...any) { n.addf("Guess: "+format+".", args...) }
+
+func (n *notes) leftOut(format string, args ...any) { n.addf("Left out: "+format+".", args...) }
+
+// Import returns the text of a scenario. An error names the file and line at fault.
+func Import(files []File) (string, error) {
+	c := &cluster{}
+	for _, read := range []func() error{
+		func() error { return c.classify(files) },
+		c.readUnits, c.readManifests, c.readCommands, c.readEnvFiles, c.readConfigFiles, c.readZones, c.readTables,
+	} {
+		if err := read(); err != nil {
+			return "", err
+		}
+		if err := c.checkSize(); err != nil {
+			return "", err
+		}
+	}
+	for _, m := range c.members {
+		m.redact()
+	}
+	c.dropRepeats()
+	c.addPeers()
+	if len(c.members) == 0 {
+		return "", errors.New("nothing here describes an etcd member; add " + formats)
+	}
+	if err := c.checkSize(); err != nil {
+		return "", err
+	}
+	c.nameHosts()
+	c.addressHosts()
+	c.settleBootstrap()
+	c.addRecords()
+	for _, m := range c.members {
+		m.adapt()
+	}
+	return c.render(), nil
+}
+
+func (c *cluster) checkSize() error {
+	if len(c.members) > maxMembers {
+		return fmt.Errorf("the files describe more than %d members; import one cluster at a time", maxMembers)
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package importer
+
+import (
+	"slices"
+	"strings"
+)
+
+// omitted stands for a value that might be a secret.
+const omitted = "omitted"
+
+// switches are the flags of etcd 3.1 to 3.7 that take no value after a space.
+const switches = ` auto-tls client-cert-auth debug discovery-insecure-skip-tls-verify discovery-insecure-transport
+enable-distributed-tracing enable-grpc-gateway enable-log-rotation enable-pprof enable-v2 force-new-cluster
+initial-election-tick-advance memory-mlock peer-auto-tls peer-client-cert-auth peer-skip-client-san-verification
+pre-vote socket-reuse-address socket-reuse-port strict-reconfig-check unsafe-no-fsync `
+
+// harmless are the other flags whose values are never secret. Those that name key
+// files are not here: their paths are replaced.
+const harmless = ` advertise-client-urls auth-token-ttl auto-compaction-mode auto-compaction-retention
+backend-batch-interval backend-batch-limit backend-bbolt-freelist-type bcrypt-cost bootstrap-defrag-threshold-megabytes
+cipher-suites client-cert-allowed-hostname compact-hash-check-time compaction-batch-limit compaction-sleep-interval
+config-file corrupt-check-time cors data-dir discovery-dial-timeout discovery-fallback discovery-keepalive-time
+discovery-keepalive-timeout discovery-request-timeout discovery-srv discovery-srv-name distributed-tracing-address
+distributed-tracing-instance-id distributed-tracing-sampling-rate distributed-tracing-service-name downgrade-check-time
+election-timeout feature-gates grpc-keepalive-interval grpc-keepalive-min-time grpc-keepalive-timeout heartbeat-interval
+host-whitelist image-tag initial-advertise-peer-urls initial-cluster initial-cluster-state initial-cluster-token
+listen-client-http-urls listen-client-urls listen-metrics-urls listen-peer-urls log-format log-level log-output
+log-outputs log-package-levels log-rotation-config-json logger max-concurrent-streams max-learners max-request-bytes
+max-snapshots max-txn-ops max-wals metrics name peer-cert-allowed-cn peer-cert-allowed-hostname proxy proxy-dial-timeout
+proxy-failure-wait proxy-read-timeout proxy-refresh-interval proxy-write-timeout quota-backend-bytes raft-read-timeout
+raft-write-timeout self-signed-cert-validity snapshot-catchup-entries snapshot-count tls-max-version tls-min-version
+v2-deprecation wal-dir warning-apply-duration warning-unary-request-duration watch-progress-notify-interval `
+
+func listed(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
+
+func isSwitch(name string) bool { return listed(switches, name) }
+
+func isSecret(name string) bool {
+	return slices.ContainsFunc([]string{"pass", "pwd", "secret", "credential"}, func(word string) bool { return strings.Contains(name, word) })
+}
+
+func isHarmless(name string) bool {
+	return isSwitch(name) || listed(harmless, name) || strings.HasPrefix(name, "experimental-") && !isSecret(name)
+}
+
+// redact empties a member of all that could be secret. It goes by a list of what
+// is harmless, so a setting that it has never heard of keeps only its name.
+func (m *member) redact() {
+	m.notes = slices.Clip(m.notes)
+	for i := range m.settings {
+		s := &m.settings[i]
+		switch {
+		case s.value == "" || s.name == "auth-token" && s.value == "simple":
+		case !isHarmless(s.name) || strings.Contains(s.value, "-----BEGIN"):
+			s.value, s.bare = omitted, false
+		default:
+			s.value = withoutUserinfo(strings.TrimSpace(strings.ReplaceAll(s.value, "\n", " ")))
+		}
+	}
+}
+
+// withoutUserinfo removes USER:PASSWORD@ from each URL in text.
+func withoutUserinfo(text string) string {
+	parts := strings.Split(text, "://")
+	for i := 1; i < len(parts); i++ {
+		parts[i] = parts[i][strings.LastIndex(parts[i], "@")+1:]
+	}
+	return strings.Join(parts, "://")
+}

@@ -1,0 +1,171 @@
+package importer
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/etcdsim/etcdsim/internal/textfile"
+)
+
+const formats = "a systemd unit or drop-in, an environment file, etcd's YAML, a pod manifest, a Compose file, " +
+	"a command line, a zone file, dig's output or a member table"
+
+type kind int
+
+const (
+	kindUnknown kind = iota
+	kindPEM
+	kindUnit
+	kindManifest // Kubernetes or Compose
+	kindConfig
+	kindCommands
+	kindEnv
+	kindZone
+	kindTable
+	kindHosts
+)
+
+// A source is a file whose format is known.
+type source struct {
+	path  string
+	text  string
+	kind  kind
+	named bool
+	used  bool // a member has taken it
+}
+
+// signs tell the formats apart by content, since names say little. The first that
+// matches decides.
+func signs() []sign {
+	line := func(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?im)^[ \t]*` + pattern) }
+	const keys = `(data-dir|listen-(peer|client)-urls|advertise-client-urls|initial-[a-z-]+|discovery-srv)`
+	return []sign{
+		{kindUnit, line(`\[Service\][ \t]*$`)},
+		{kindManifest, line(`(- )?"?(apiVersion|services)"?[ \t]*:`)},
+		{kindConfig, line(`\{?(.*, *)?["']?` + keys + `["']?[ \t]*:`)},
+		{kindTable, line(`([0-9a-f]+,[ \t]*)?(un)?started,|^.*[|│][ \t]*(un)?started[ \t]*[|│]|^.*PEER ADDRS|^.*\bpeerURLs?["=]`)},
+		{kindCommands, regexp.MustCompile(`(?m)^[^#\n]*etcd\S*(\s|\\)+(\S+(\s|\\)+){0,3}?--?(name|config-file|` + keys + `)\b`)},
+		{kindEnv, line(`(export[ \t]+)?ETCD_\w+[ \t]*=`)},
+		{kindZone, line(`(\$ORIGIN\b|.*\bdig\b.*\+short|;.*\bDiG\b|;; .*HEADER|\S+([ \t]+(\d\w*|IN)){0,2}[ \t]+((A|AAAA)[ \t]+[0-9a-f]*[.:]|SRV[ \t]+\d|(CNAME|PTR|SOA)[ \t]+\S+\.))`)},
+		{kindCommands, line(`.*etcd.*`)},
+		{kindPEM, line(`-----BEGIN `)},
+		{kindEnv, line(`(export[ \t]+)?[A-Z_]\w*=`)},
+	}
+}
+
+type sign struct {
+	kind    kind
+	pattern *regexp.Regexp
+}
+
+func (c *cluster) classify(files []File) error {
+	signs := signs()
+	for _, f := range files {
+		s := &source{path: f.Path, text: strings.ReplaceAll(textfile.Clean(f.Data), "\u00a0", " "), named: f.Named}
+		switch {
+		case strings.Contains(s.text, "\x00"):
+		case strings.HasPrefix(strings.TrimSpace(s.text), "-----BEGIN "):
+			s.kind = kindPEM
+		case path.Base(s.path) == "hosts":
+			s.kind = kindHosts
+		case path.Ext(s.path) == ".txtar" && !s.named: // perhaps the last import
+			continue
+		default:
+			if i := slices.IndexFunc(signs, func(sign sign) bool { return sign.pattern.MatchString(s.text) }); i >= 0 {
+				s.kind = signs[i].kind
+			}
+		}
+		if s.kind == kindCommands && !startsEtcd(s.text) {
+			s.kind = kindUnknown
+			if i := slices.IndexFunc(signs, func(sign sign) bool {
+				return sign.kind > kindCommands && sign.pattern.MatchString(s.text)
+			}); i >= 0 {
+				s.kind = signs[i].kind
+			}
+		}
+		switch s.kind {
+		case kindPEM:
+			c.notes.leftOut("%s, as all keys and certificates are", s.path)
+		case kindUnknown:
+			if err := c.reject(s, "it is not "+formats); err != nil {
+				return err
+			}
+		default:
+			c.sources = append(c.sources, s)
+		}
+	}
+	return nil
+}
+
+// reject is an error for a file that was named, and a note for one that was found.
+func (c *cluster) reject(s *source, why string) error {
+	if s.named {
+		return fmt.Errorf("%s: %s", s.path, why)
+	}
+	c.notes.leftOut("%s, which does not configure etcd", s.path)
+	return nil
+}
+
+func (c *cluster) ofKind(k kind) []*source {
+	return slices.DeleteFunc(slices.Clone(c.sources), func(s *source) bool { return s.kind != k })
+}
+
+// treeRoot returns the directory that stands for a host's root, if the file is in
+// a copy of a host's tree, such as n1/etc/etcd/etcd.conf.
+func treeRoot(file string) (string, bool) {
+	for _, top := range []string{"/etc/", "/usr/local/lib/systemd/", "/usr/lib/systemd/", "/lib/systemd/", "/run/systemd/", "/run/metadata/"} {
+		if i := strings.LastIndex("/"+file, top); i >= 0 {
+			return file[:i], true // ends in a slash, or is empty
+		}
+	}
+	return "", false
+}
+
+// claim returns the sources that stand for a file which from names. The file itself
+// comes first, then files of its name ever further away. Several mean that from is
+// the pattern for several members.
+func (c *cluster) claim(k kind, from *source, wanted string) []*source {
+	root, inTree := treeRoot(from.path)
+	sameName := func(s *source) bool { return matches(path.Base(wanted), path.Base(s.path)) }
+	for _, fits := range []func(*source) bool{
+		func(s *source) bool { return inTree && matches(path.Clean(root+wanted), s.path) },
+		func(s *source) bool { return s.path == path.Join(path.Dir(from.path), wanted) },
+		func(s *source) bool { return sameName(s) && path.Dir(s.path) == hostDir(from.path) },
+		func(s *source) bool {
+			other, inOther := treeRoot(s.path)
+			return sameName(s) && (!inTree || !inOther || other == root)
+		},
+	} {
+		if found := slices.DeleteFunc(c.ofKind(k), func(s *source) bool { return !fits(s) }); len(found) > 0 {
+			for _, s := range found {
+				s.used = true
+			}
+			return found
+		}
+	}
+	return nil
+}
+
+func matches(pattern, name string) bool {
+	ok, _ := path.Match(pattern, name) // a bad pattern can still be equal
+	return ok || pattern == name
+}
+
+// hostDir is a file's directory, or the one above a directory of drop-ins.
+func hostDir(file string) string {
+	dir := path.Dir(file)
+	if strings.HasSuffix(dir, ".service.d") {
+		return path.Dir(dir)
+	}
+	return dir
+}
+
+// unclaimed returns the sources of a kind that configure etcd and that nobody has taken.
+func (c *cluster) unclaimed(k kind) []*source {
+	return slices.DeleteFunc(c.ofKind(k), func(s *source) bool {
+		return s.used || k == kindEnv && !strings.Contains(s.text, "ETCD_")
+	})
+}
