@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // The files that the commands cert and trust write.
@@ -42,6 +43,11 @@ func (m *member) adapt() {
 			m.drop(name, "enable-log-rotation", "log-rotation-config-json")
 			m.notes.leftOut("--%s, so that the scenario sees the log", name)
 		}
+	}
+	// Nothing limits restarts in a scenario, so quick ones would flood the log.
+	if m.restart != "" && m.restart != "no" && m.restartSec < time.Second {
+		m.restartSec = time.Second
+		m.notes.guess("a second passes before a restart")
 	}
 	var hidden []string
 	for i := range m.settings {

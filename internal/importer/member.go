@@ -96,12 +96,20 @@ func (m *member) addArgs(args []string) {
 			continue
 		}
 		s := setting{name: name, value: value, bare: !joined}
-		if !joined && i+1 < len(args) && !isSwitch(name) && (isSecret(name) || !strings.HasPrefix(args[i+1], "-")) {
+		if !joined && i+1 < len(args) && takesValue(name, args[i+1]) {
 			i++
 			s.value, s.bare = args[i], false
 		}
 		m.settings = append(slices.DeleteFunc(m.settings, func(o setting) bool { return o.name == name }), s)
 	}
+}
+
+// takesValue reports whether the word after a flag is its value. A secret may look like a flag.
+func takesValue(name, next string) bool {
+	if isHarmless(name) {
+		return !isSwitch(name) && !strings.HasPrefix(next, "-")
+	}
+	return isSecret(name) || !strings.HasPrefix(next, "--")
 }
 
 func isFlagName(name string) bool {

@@ -46,7 +46,6 @@ func isHarmless(name string) bool {
 // redact empties a member of all that could be secret. It goes by a list of what
 // is harmless, so a setting that it has never heard of keeps only its name.
 func (m *member) redact() {
-	m.notes = slices.Clip(m.notes)
 	for i := range m.settings {
 		s := &m.settings[i]
 		switch {

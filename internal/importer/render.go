@@ -5,7 +5,6 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/etcdsim/etcdsim/internal/script"
@@ -160,8 +159,7 @@ func (m *member) render(p *page) {
 func (m *member) renderService(p *page) {
 	service := []string{"service"}
 	if m.restart != "" && m.restart != "no" {
-		// Nothing limits restarts here, so the default of 100 ms would flood the log.
-		service = append(service, "-restart="+m.restart, fmt.Sprint("-restart-sec=", max(m.restartSec, time.Second)))
+		service = append(service, "-restart="+m.restart, fmt.Sprint("-restart-sec=", m.restartSec))
 	}
 	if m.dir != "" && m.dir != "/" && !strings.Contains(m.dir, `\`) && len(m.dir) < 256 {
 		p.command("mkdir", m.host+m.dir)

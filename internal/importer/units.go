@@ -199,7 +199,14 @@ func (c *cluster) addUnit(u *unit, files map[string]*source, host string, servic
 }
 
 func (m *member) noteUnset(names []string) {
-	names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	names = slices.DeleteFunc(names[:min(len(names), 20)], func(name string) bool {
+		// A dollar inside a password makes a variable of the rest.
+		for line := range strings.Lines(m.from.text) {
+			if before, _, ok := strings.Cut(line, "$"+name); ok && isSecret(strings.ToLower(before)) {
+				return true
+			}
+		}
 		// These are hooks for more flags, and usually empty.
 		return strings.HasSuffix(name, "OPTS") || strings.HasSuffix(name, "ARGS") || strings.ToUpper(name) != name || !cmdline.IsName(name)
 	})

@@ -76,7 +76,8 @@ func (z *zone) readHosts(s *source) {
 	for line := range strings.Lines(s.text) {
 		line, _, _ = strings.Cut(line, "#")
 		if words := strings.Fields(line); len(words) > 1 {
-			if addr, err := netip.ParseAddr(words[0]); err == nil {
+			// An Ansible inventory has the same name, and passwords after its addresses.
+			if addr, err := netip.ParseAddr(words[0]); err == nil && !slices.ContainsFunc(words[1:], func(name string) bool { return !isLabels(plain(name)) }) {
 				z.hosts = append(z.hosts, hostsEntry{root, addr, words[1:]})
 			}
 		}
