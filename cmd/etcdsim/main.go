@@ -53,6 +53,8 @@ Exit codes: 0 all passed, 1 a scenario failed or the fuzzer found something,
 		newRun(),
 		newVet(),
 		newExplain(),
+		newImport(),
+		newDNS(),
 		newCache(),
 		newVersion(),
 	)
