@@ -6,7 +6,7 @@ package tools
 import "io"
 
 // Main is a program. args does not hold its name, and the result is its exit code.
-type Main func(args []string, stdin io.Reader, stdout, stderr io.Writer) int
+type Main = func(args []string, stdin io.Reader, stdout, stderr io.Writer) int
 
 // Lookup returns the program called name: dig, curl or client.
 func Lookup(name string) (Main, bool) {
