@@ -117,7 +117,9 @@ func (r *Runner) Run(ctx context.Context, job Job) *reports.Result {
 		result.Line, result.Command = lastStep(result.Events)
 	}
 	if result.Status == reports.Fail {
-		result.Diagnosis = diagnose.Run(result.Events)
+		// The message holds etcd's answer to a request that it refused.
+		verdict := reports.Event{At: time.Duration(result.SimulatedSeconds * float64(time.Second)), Kind: reports.KindOutput, Line: result.Line, Text: result.Message}
+		result.Diagnosis = diagnose.Run(append(result.Events, verdict))
 	}
 	return result
 }

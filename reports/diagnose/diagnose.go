@@ -13,7 +13,8 @@ import (
 
 // Run returns the likely causes of whatever is wrong at the end of a run, root
 // causes before the symptoms that follow from them. Trouble that was cured on
-// the way does not count, so a cluster that ends healthy gets none.
+// the way does not count, so a cluster that ends healthy gets none. A last
+// output event may give the message that the run failed with.
 func Run(events []reports.Event) []reports.Diagnosis {
 	s := newScene(events)
 	if len(s.troubled) > 0 {

@@ -102,7 +102,7 @@ func (s *scene) complaints() {
 				break
 			}
 			sg := signOf(e.Line)
-			if sg == nil || sg.when != running || sg.depth == inSymptom || seen[sg.id] || strings.Contains(e.Msg, "client endpoint") {
+			if sg == nil || sg.when != running || sg.depth == inSymptom && sg.id != "tls-refused" || seen[sg.id] || strings.Contains(e.Msg, "client endpoint") {
 				continue
 			}
 			seen[sg.id] = true

@@ -67,10 +67,7 @@ func tellingRun(h *history.Host) *history.Run {
 
 func died(r *history.Run) bool { return r.Exit != nil && !r.Exit.Asked && r.Exit.Signal == "" }
 
-func (m *member) serving() bool {
-	state := m.Now().State
-	return state == history.Leader || state == history.Follower || state == history.Learner
-}
+func (m *member) serving() bool { return m.Now().State.Serving() }
 
 func (m *member) alive() bool {
 	return m.Now().State != history.Down && m.Now().State != history.Paused
@@ -117,17 +114,19 @@ func (s *scene) split() bool {
 
 // retired reports whether the member was removed on purpose after it last started.
 func (s *scene) retired(m *member) bool {
+	var removals []time.Duration
 	for _, peer := range s.members {
-		if !peer.serving() || s.row(peer.View().Table, m) != nil || s.forcedOut(m) != nil {
+		if !peer.serving() || s.row(peer.View().Table, m) != nil {
 			continue
 		}
-		for i, v := range peer.Tables[:max(len(peer.Tables)-1, 0)] {
-			if peer.Tables[i+1].At > m.run.From && s.row(v.Table, m) != nil {
-				return true
+		for i, v := range slices.Backward(peer.Tables) {
+			if s.row(v.Table, m) != nil {
+				removals = append(removals, peer.Tables[i+1].At)
+				break
 			}
 		}
 	}
-	return false
+	return len(removals) > 0 && slices.Min(removals) > m.run.From && s.forcedOut(m) == nil
 }
 
 // row returns the entry of a table that stands for m, or nil.

@@ -93,6 +93,12 @@ func startSigns() []sign {
 		cause:   cause{"port-in-use", inConfig, "A port that etcd listens on is taken.", "Stop the other listener, or give each listen URL a port of its own."},
 		phrases: []string{"bind: address already in use"},
 	}, {
+		cause:   cause{"disk-full", inIdentity, "The disk that holds the data directory is full.", "Free some space, then start the member again."},
+		phrases: []string{"no space left on device"},
+	}, {
+		cause:   cause{"disk-error", inIdentity, "The disk that holds the data directory fails.", "Repair the disk, or replace the member: remove it, add it again and start it empty."},
+		phrases: []string{"input/output error"},
+	}, {
 		cause: cause{"data-dir-access", inConfig, "etcd cannot make or write its data directory.",
 			"Point --data-dir at a directory that etcd's user can write. The default is NAME.etcd in the working directory."},
 		phrases: []string{"cannot access data directory", "cannot access member directory", "cannot write to WAL directory", "cannot write to member directory"},
@@ -128,12 +134,6 @@ func startSigns() []sign {
 	}, {
 		cause:   cause{"flag-invalid", inConfig, "etcd rejects the value of a flag, or a combination of flags.", "Correct the flag that the message names."},
 		phrases: []string{"failed to verify flags", "error verifying flags", "for flag -", "has duplicate url"},
-	}, {
-		cause:   cause{"disk-full", inIdentity, "The disk that holds the data directory is full.", "Free some space, then start the member again."},
-		phrases: []string{"no space left on device"},
-	}, {
-		cause:   cause{"disk-error", inIdentity, "The disk that holds the data directory fails.", "Repair the disk, or replace the member: remove it, add it again and start it empty."},
-		phrases: []string{"input/output error"},
 	}, {
 		cause: cause{"backend-behind-snapshot", inIdentity, "The database file is missing or older than the last raft snapshot.",
 			"Replace the member, or restore from a backup if it was the only one. Check how it last stopped, and whether member/snap/db was touched."},

@@ -32,6 +32,8 @@ func joinSigns() []sign {
 		phrases: []string{"cannot fetch cluster info from peer urls"},
 		doubt:   "peers that are down, every member set to existing, a firewall, DNS or TLS",
 	}, {
+		when: benign, phrases: []string{"Validation on configuration change failed"}, // a refusal, which the client reports
+	}, {
 		cause: cause{"learners-in-store", inIdentity, "The stored member table holds more learners than etcd allows.",
 			"If the cluster grew on 3.5.1 to 3.5.19, its promotions were not saved: run a late 3.5 before upgrading. Otherwise raise --max-learners."},
 		phrases: []string{"membership: too many learner members in cluster"},

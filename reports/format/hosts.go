@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/etcdsim/etcdsim/reports/internal/history"
 	"github.com/etcdsim/etcdsim/reports/internal/logline"
@@ -23,12 +24,17 @@ func (p *page) hosts(past *history.History) {
 		p.put(bold, "    "+h.Name)
 		p.put(plain, fmt.Sprintf(" (%s): %s\n", strings.Join(h.Addrs, ", "), standing(h)))
 		if run := h.Last(history.Etcd); run != nil {
-			p.telling(run)
+			// What a member complained of before it came to serve has passed.
+			since := run.From
+			if now := h.Now(); now.State.Serving() {
+				since = now.At
+			}
+			p.telling(run, since)
 		}
 		for _, run := range h.Runs {
 			if run.Program != history.Etcd && run.Start.Service && run == h.Last(run.Program) {
 				p.put(plain, "      "+run.Program+": "+fate(run)+"\n")
-				p.telling(run)
+				p.telling(run, run.From)
 			}
 		}
 	}
@@ -67,7 +73,7 @@ func fate(run *history.Run) string {
 }
 
 // telling writes the last distinct complaints of a process.
-func (p *page) telling(run *history.Run) {
+func (p *page) telling(run *history.Run, since time.Duration) {
 	type complaint struct {
 		history.Entry
 		key   string
@@ -76,7 +82,7 @@ func (p *page) telling(run *history.Run) {
 	var last []complaint
 	for _, e := range slices.Backward(run.Lines) {
 		// A program without log levels, or etcd refusing a flag, has only plain lines.
-		if e.Level < logline.Warn && (e.Level != logline.Plain || run.Program == history.Etcd) || routine(e.Line) {
+		if e.At < since || e.Level < logline.Warn && (e.Level != logline.Plain || run.Program == history.Etcd) || routine(e.Line) {
 			continue
 		}
 		key := e.Msg + strings.Map(dropDigit, e.Get("error"))
@@ -114,7 +120,7 @@ func dropDigit(r rune) rune {
 	return r
 }
 
-// routine reports whether a healthy member logs this warning as it starts or stops.
+// routine reports whether healthy members log this warning too, or another line says more.
 func routine(l logline.Line) bool {
 	if l.Level == logline.Fatal {
 		return false
@@ -129,6 +135,10 @@ func routine(l logline.Line) bool {
 		"stopping insecure grpc server", "stopped insecure grpc server",
 		"failed to get version", "failed to reach the peer URL", // the prober says the same
 		"failed to update storage version",
+		"Failed to detect schema version",
+		"failed to resolve during SRV discovery", "bootstrap failed", // a fatal line repeats what matters
+		"lost TCP streaming connection", "closed TCP streaming connection",
+		"request stats",
 		"is deprecated",
 	} {
 		if strings.Contains(l.Msg, noise) {

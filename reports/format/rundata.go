@@ -54,8 +54,8 @@ type row struct {
 	Fields string        `json:"f,omitempty"`
 }
 
-func newRunData(events []reports.Event) runData {
-	past := history.Build(events)
+func newRunData(result *reports.Result) runData {
+	past, events := pastOf(result), result.Events
 	d := runData{End: past.End}
 	failures := map[string][]mark{}
 	for i := range events {

@@ -92,7 +92,7 @@ func (s *Site) Add(r *reports.Result) error {
 		Versions string
 		Lines    []string
 		Data     runData
-	}{r, failed(r), versions(r), strings.Split(strings.TrimRight(r.Source, "\n"), "\n"), newRunData(r.Events)}
+	}{r, failed(r), versions(r), strings.Split(strings.TrimRight(r.Source, "\n"), "\n"), newRunData(r)}
 	if err := writePage(s.dir, file, "run.html", r.Scenario, timelineScript+logsScript+runScript, data); err != nil {
 		return err
 	}

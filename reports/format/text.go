@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/etcdsim/etcdsim/reports"
 	"github.com/etcdsim/etcdsim/reports/internal/history"
@@ -46,6 +48,12 @@ func Causes(w io.Writer, causes []reports.Diagnosis, style Style) error {
 }
 
 func failed(r *reports.Result) bool { return r.Status == reports.Fail || r.Status == reports.Error }
+
+// pastOf replays a run, which may have gone on in silence after its last event.
+func pastOf(r *reports.Result) *history.History {
+	end := reports.Event{At: time.Duration(r.SimulatedSeconds * float64(time.Second))}
+	return history.Build(append(slices.Clip(r.Events), end))
+}
 
 // An ink is the parameter of an ANSI colour sequence.
 type ink string
@@ -131,7 +139,7 @@ func (p *page) failure(r *reports.Result) {
 		return // nothing ran, so there is nothing to replay
 	}
 	if !r.BadInput {
-		p.hosts(history.Build(r.Events))
+		p.hosts(pastOf(r))
 	}
 	switch {
 	case len(r.Diagnosis) > 0:

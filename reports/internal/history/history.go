@@ -30,6 +30,9 @@ const (
 	Paused     State = "paused"
 )
 
+// Serving reports whether a member in this state is ready and knows a leader.
+func (s State) Serving() bool { return s == Learner || s == Follower || s == Leader }
+
 // A History is a whole run.
 type History struct {
 	Hosts  []*Host // in the order of their making
