@@ -55,7 +55,7 @@ func (s *Server) answer(reply *dns.Msg, client string, tcp bool, size int) ([]by
 		TCP: tcp, Spoiled: failure != "", Delay: delay,
 	}
 	switch {
-	case failure == Drop:
+	case failure == Drop, failure == DropTCP:
 		q.Result = "DROPPED"
 		return nil, q
 	case failure == Truncate:

@@ -20,7 +20,20 @@ const (
 	NXDomain Failure = "nxdomain"
 	Drop     Failure = "drop"     // no reply at all
 	Truncate Failure = "truncate" // an empty UDP reply that sends the client to TCP, which works
+	DropTCP  Failure = "drop-tcp" // no reply over TCP, as behind a firewall that lets only UDP through
 )
+
+// spoils reports whether the failure acts on a question that came over TCP, or over UDP.
+func (f Failure) spoils(tcp bool) bool {
+	switch f {
+	case Truncate:
+		return !tcp
+	case DropTCP:
+		return tcp
+	default:
+		return f != ""
+	}
+}
 
 // A Fault spoils or slows the answers to some questions. Where several faults
 // match a question, the newest failure and the newest delay apply.
@@ -34,13 +47,13 @@ type Fault struct {
 // Validate returns the error that [Server.Inject] would.
 func (f Fault) Validate() error {
 	switch f.Failure {
-	case ServFail, Refused, NXDomain, Drop, Truncate:
+	case ServFail, Refused, NXDomain, Drop, Truncate, DropTCP:
 	case "":
 		if f.Delay == 0 {
 			return errors.New("a DNS fault needs a failure or a delay above zero")
 		}
 	default:
-		return fmt.Errorf("unknown DNS failure %q; use servfail, refused, nxdomain, drop or truncate", f.Failure)
+		return fmt.Errorf("unknown DNS failure %q; use servfail, refused, nxdomain, drop, drop-tcp or truncate", f.Failure)
 	}
 	if f.Delay < 0 {
 		return fmt.Errorf("the DNS delay %v is negative", f.Delay)
@@ -81,7 +94,7 @@ func (s *Server) faultsFor(client, name string, tcp bool) (failure Failure, dela
 		if !f.matches(client, name) {
 			continue
 		}
-		if f.Failure != "" && (f.Failure != Truncate || !tcp) {
+		if f.Failure.spoils(tcp) {
 			failure = f.Failure
 		}
 		if f.Delay > 0 {

@@ -197,6 +197,20 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestDropTCPSparesUDP(t *testing.T) {
+	s := newServer(t, Options{})
+	must(t, s.Inject(Fault{Failure: DropTCP}))
+	expect(t, s, one, "n1.example.test AAAA", "NOERROR fd00::11")
+	s.handle(question(t, "n1.example.test AAAA"), netip.MustParseAddr(one), true, func(wire []byte) {
+		if wire != nil {
+			t.Error("a reply over TCP")
+		}
+	})
+	if log := s.Queries(); log[len(log)-1].Result != "DROPPED" {
+		t.Errorf("the question over TCP is logged as %v", log[len(log)-1])
+	}
+}
+
 func TestDelayHoldsOnlyItsOwnReply(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newServer(t, Options{})

@@ -16,6 +16,7 @@ const (
 	NXDomain DNSMode = "nxdomain"
 	Drop     DNSMode = "drop"
 	Truncate DNSMode = "truncate"
+	DropTCP  DNSMode = "drop-tcp"
 )
 
 // DNSFail spoils answers.
@@ -36,10 +37,10 @@ func (f DNSFail) Touches() []string { return f.For }
 // Validate implements [Fault].
 func (f DNSFail) Validate() error {
 	switch f.Mode {
-	case ServFail, Refused, NXDomain, Drop, Truncate:
+	case ServFail, Refused, NXDomain, Drop, Truncate, DropTCP:
 		return nil
 	}
-	return fmt.Errorf("unknown DNS failure %q; want servfail, refused, nxdomain, drop or truncate", f.Mode)
+	return fmt.Errorf("unknown DNS failure %q; want servfail, refused, nxdomain, drop, drop-tcp or truncate", f.Mode)
 }
 
 // DNSDelay slows answers.

@@ -64,11 +64,11 @@ func dnsCommands() []command {
 			return func(s *step) error { return s.world.LoadZone(name) }
 		},
 	}, {
-		name: "dns fail", args: "servfail|refused|nxdomain|drop|truncate [NAME]", options: []option{askers},
+		name: "dns fail", args: "servfail|refused|nxdomain|drop|drop-tcp|truncate [NAME]", options: []option{askers},
 		summary: "Spoils answers.",
-		detail:  "`drop` sends no reply, and `truncate` sends the client to TCP, which works. " + names,
+		detail:  "`drop` sends no reply, `drop-tcp` sends none over TCP, and `truncate` sends the client to TCP, which works. " + names,
 		parse: func(p *parser) action {
-			mode := faults.DNSMode(p.next("the failure").oneOf("servfail", "refused", "nxdomain", "drop", "truncate"))
+			mode := faults.DNSMode(p.next("the failure").oneOf("servfail", "refused", "nxdomain", "drop", "drop-tcp", "truncate"))
 			name := p.optional("NAME").dnsName()
 			return p.inject(func(hosts, _ []string) faults.Fault {
 				return faults.DNSFail{For: hosts, Mode: mode, Name: name}

@@ -84,7 +84,7 @@ func TestVetMessages(t *testing.T) {
 		{"client get c k", `unknown client "c"`},
 		{"on n1 ls", `want etcdctl, etcdutl, etcd, dig or curl`},
 		{"dns add a.test A 10.0.0", `not an IPv4 address`},
-		{"dns fail timeout", `want servfail, refused, nxdomain, drop or truncate`},
+		{"dns fail timeout", `want servfail, refused, nxdomain, drop, drop-tcp or truncate`},
 		{"members wants\n-- want --\n", `3: members: no file "wants"; did you mean "want"?`},
 		{"! members want\n-- want --\n", `3: members: the table "want" is empty`},
 		{"members want\n-- want --\nnonsense", `3: members: line 5, in want:`},
