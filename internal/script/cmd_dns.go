@@ -55,7 +55,7 @@ func dnsCommands() []command {
 		summary: "Publishes the records of a zone file, or of pasted dig output.",
 		parse: func(p *parser) action {
 			name := p.next("FILE").file()
-			if f, ok := p.archived(name); ok && p.vetting {
+			if f, ok := p.archived(name); ok && p.firstUse(f, "zone") {
 				_, err := fakedns.ParseZone(name, []byte(f.Text))
 				if bad, ok := errors.AsType[*fakedns.ParseError](err); ok {
 					p.problemIn(f, bad.Line, bad.Reason)

@@ -47,7 +47,7 @@ func hostCommands() []command {
 	}, {
 		name: "version", args: "HOSTS VERSION", needs: feature{"a version of its own for a host", engine.Real},
 		summary: "Chooses the etcd that the next start runs.",
-		detail:  "VERSION is a release such as `v3.5.21`, or the path of a binary.",
+		detail:  "VERSION is a release such as `v3.5.21`. The host's `etcdctl` and `etcdutl` follow it.",
 		parse: func(p *parser) action {
 			hosts, version := p.next("HOSTS").hosts(), p.next("VERSION").notHost().string()
 			p.result.version = version

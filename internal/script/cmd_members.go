@@ -57,6 +57,9 @@ func parseMembers(p *parser) action {
 	switch {
 	case !archived || !p.vetting:
 	case strings.TrimSpace(f.Text) != "":
+		if !p.firstUse(f, "table") {
+			break
+		}
 		_, err := reports.ParseTable([]byte(f.Text))
 		if bad, ok := errors.AsType[*reports.TableError](err); ok {
 			p.problemIn(f, bad.Line, bad.Reason)
@@ -79,7 +82,7 @@ func (c membersCheck) perform(s *step) error {
 		s.print(got.String()+"\n", "")
 	}
 	if err == nil && c.file != "" && opts.Table == nil {
-		err = fmt.Errorf("the table %s is empty; run with --update to fill it in with:\n%s", c.file, got)
+		err = fmt.Errorf("the file %s is empty; run with --update to fill it in with:\n%s", c.file, got)
 	}
 	switch {
 	case err == nil && !c.negated:

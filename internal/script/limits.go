@@ -12,5 +12,6 @@ const (
 	maxPrefixes      = 8
 	maxFillKeys      = 1_000_000
 	maxFillBytes     = 64 << 20
+	maxLineProblems  = 10
 	maxProblems      = 100
 )

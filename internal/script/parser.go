@@ -34,6 +34,7 @@ func (sc *scope) parse(line Line, words []word) parsed {
 	var result parsed
 	p := parser{scope: sc, result: &result, line: line, words: words}
 	result.action = p.command()
+	result.problems = slices.Compact(result.problems)
 	sc.lines++
 	return result
 }
@@ -43,8 +44,9 @@ func (p *parser) problemf(format string, args ...any) {
 	if p.cmd != nil {
 		message = p.cmd.name + ": " + message
 	}
-	if len(p.result.problems) <= maxProblems && !slices.Contains(p.result.problems, message) {
-		p.result.problems = append(p.result.problems, message)
+	p.result.problems = append(p.result.problems, message)
+	if len(p.result.problems) >= maxLineProblems {
+		p.words, p.short = nil, true
 	}
 }
 

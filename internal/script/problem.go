@@ -70,6 +70,10 @@ func show(word string) string {
 // suggest proposes the candidate that word is probably a slip for, or else
 // returns the way out that it was given.
 func suggest(word string, candidates []string, otherwise string) string {
+	const longest = 80 // the cost grows with the square of the length
+	if len(word) > longest {
+		return otherwise
+	}
 	best, least := "", min(len(word)/3+1, 3)+1
 	for _, c := range candidates {
 		if diff := len(c) - len(word); diff >= least || -diff >= least {

@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
@@ -22,8 +23,10 @@ type scope struct {
 	clients  map[string]bool
 	vars     map[string]string
 	files    []File
-	made     map[string]bool // paths that commands write
-	recorded map[string]bool // tables that --update can fill in
+	made     map[string]bool    // paths that commands write
+	expected map[string]bool    // those, the archive's, and the directories above them
+	vetted   map[[2]string]bool // see firstUse
+	recorded map[string]bool    // tables that --update can fill in
 
 	seed     uint64
 	knownBug int // the line of an unconditional known-bug
@@ -32,7 +35,7 @@ type scope struct {
 }
 
 func newScope(files []File) *scope {
-	return &scope{
+	sc := &scope{
 		table:   builtins(),
 		hosts:   map[string]Line{},
 		bare:    map[string]bool{},
@@ -42,7 +45,13 @@ func newScope(files []File) *scope {
 		files:    files,
 		made:     map[string]bool{},
 		recorded: map[string]bool{},
+		expected: map[string]bool{},
+		vetted:   map[[2]string]bool{},
 	}
+	for _, f := range files {
+		sc.expect(f.Name)
+	}
+	return sc
 }
 
 func (sc *scope) isHost(name string) bool {
@@ -79,15 +88,22 @@ func (sc *scope) written(name string) bool {
 // mayExist is generous below a host's root, where processes write what they like.
 func (sc *scope) mayExist(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
-	if sc.isHost(top) || sc.written(name) || slices.ContainsFunc(sc.files, func(f File) bool { return within(f.Name, name) }) {
-		return true
+	return sc.isHost(top) || sc.expected[name] || sc.written(name)
+}
+
+// expect notes that a path, and so each directory above it, can exist.
+func (sc *scope) expect(name string) {
+	for ; name != "." && !sc.expected[name]; name = path.Dir(name) {
+		sc.expected[name] = true
 	}
-	for made := range sc.made {
-		if within(made, name) {
-			return true
-		}
-	}
-	return false
+}
+
+// firstUse reports whether vet has yet to read a file as this kind of text.
+func (sc *scope) firstUse(f File, kind string) bool {
+	key := [2]string{f.Name, kind}
+	first := sc.vetting && !sc.vetted[key]
+	sc.vetted[key] = true
+	return first
 }
 
 // archived returns an archive file that no command has written to.

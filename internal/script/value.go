@@ -123,7 +123,7 @@ func (v value) assignment() (key, val string) {
 
 // textPattern is a regular expression for many lines, in which ^ and $ match at each.
 func (v value) textPattern() *regexp.Regexp {
-	if v.text != "" && v.pattern() != nil {
+	if !v.p.vetting && v.text != "" {
 		v.text = multiline + v.text
 	}
 	return v.pattern()
@@ -139,11 +139,16 @@ func (v value) pattern() *regexp.Regexp {
 	if !v.present {
 		return nil
 	}
-	if v.text == "" || len(v.text) > maxPatternBytes {
+	if v.text == "" || len(strings.TrimPrefix(v.text, multiline)) > maxPatternBytes {
 		v.wrong(fmt.Sprintf("a regular expression of 1 to %d bytes", maxPatternBytes))
 		return nil
 	}
-	re, err := regexp.Compile(v.text)
+	// Compiling can cost thousands of times more than parsing, and vet runs no action.
+	var re *regexp.Regexp
+	_, err := syntax.Parse(v.text, syntax.Perl)
+	if err == nil && !v.p.vetting {
+		re, err = regexp.Compile(v.text)
+	}
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
 		v.p.problemf("%s is not a regular expression: %s in %s; put a backslash before any of ( ) [ ] * + ? that is meant as text",
 			v.label, bad.Code, show(bad.Expr))
@@ -171,6 +176,7 @@ func (v value) hosts() []string {
 		}
 		hint := fmt.Sprintf("declare it on an earlier line with %q or %q", "host", "cluster")
 		v.p.problemf("unknown host %s; %s", show(host), suggest(host, v.p.hostNames(), hint))
+		break
 	}
 	return hosts
 }
@@ -206,6 +212,7 @@ func (v value) hostPath() string {
 func (v value) target() string {
 	name := v.path()
 	v.p.made[name] = true
+	v.p.expect(name)
 	return name
 }
 
