@@ -82,26 +82,36 @@ func (s *scene) client() {
 		}
 	}
 	last := r.lines[len(r.lines)-1]
-	if len(s.found) > before || !slices.ContainsFunc(r.lines, timedOut) {
+	if len(s.found) > before {
 		return
 	}
 	// The client says nothing useful, so ask those that it spoke to.
-	s.stuckClient = r.host
 	for _, m := range s.members {
 		for _, e := range m.run.Lines {
-			if sg := signOf(e.Line); sg != nil && e.At >= r.from && sg.depth == inTLS && strings.Contains(e.Msg, "client endpoint") {
+			// etcd's gateway dials from loopback, and after a failure answers 503 without dialling again.
+			gateway := parseEndpoint("//"+e.Get("remote-addr")).loopback() && strings.Contains(last.Msg, "503")
+			if !strings.Contains(e.Msg, "client endpoint") || e.At < r.from && !gateway {
+				continue
+			}
+			if sg := signOf(e.Line); sg != nil && sg.depth == inTLS {
 				s.found.add(sg.cause, quote(m.Name, e))
 				break
 			}
 		}
 	}
+	if !slices.ContainsFunc(r.lines, unanswered) {
+		return
+	}
+	s.waiting = append(s.waiting, r.host)
 	if len(s.troubled) == 0 {
 		s.clientLookups(r, quote(who, last))
 	}
 }
 
-func timedOut(e history.Entry) bool {
-	return strings.Contains(e.Brief(), "deadline exceeded") || strings.Contains(e.Brief(), "timed out")
+// unanswered reports whether a request ran out of time, or a watch saw nothing.
+func unanswered(e history.Entry) bool {
+	text := e.Brief()
+	return strings.Contains(text, "deadline exceeded") || strings.Contains(text, "timed out") || strings.HasSuffix(text, "(nothing)")
 }
 
 func (s *scene) clientSign(r request, sg *sign, said, text string) {
@@ -111,11 +121,13 @@ func (s *scene) clientSign(r request, sg *sign, said, text string) {
 			s.unresolved(r.host, name, said)
 		}
 	case "srv-missing":
-		q, ok := s.lastQuery(func(q query) bool { return q.Type == "SRV" && q.at >= r.from })
-		if ok && !q.Spoiled {
+		asked := func(q query) bool { return q.Type == "SRV" && q.at >= r.from }
+		if q, ok := s.lastQuery(func(q query) bool { return asked(q) && (q.Spoiled || q.Result == "TRUNCATED") }); ok {
+			s.found.add(known("dns-failing"), q.String(), said)
+		} else if q, ok := s.lastQuery(func(q query) bool { return asked(q) && strings.Contains(text, q.Name) }); ok {
 			s.srvAbsent(q.Name, q.String(), said)
 		} else {
-			s.found.add(known("dns-failing"), said)
+			s.found.add(sg.hedged(), said)
 		}
 	case "tls-plain-mix":
 		if q, ok := s.lastQuery(func(q query) bool {
@@ -130,6 +142,11 @@ func (s *scene) clientSign(r request, sg *sign, said, text string) {
 		s.refused(said, text)
 	case "learner-not-in-sync":
 		s.found.add(sg.cause, append(s.absentRows(true), said)...)
+		for _, m := range s.members {
+			if m.Now().State == history.Learner {
+				s.waiting = append(s.waiting, m.Name)
+			}
+		}
 	case "reconfig-unhealthy", "unstarted-voters":
 		s.found.add(sg.cause, append(s.absentRows(false), said)...)
 	default:

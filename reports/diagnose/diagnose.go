@@ -90,6 +90,14 @@ func (f findings) has(id string) bool {
 	return slices.ContainsFunc(f, func(x finding) bool { return x.id == id })
 }
 
+// take drops a cause that a better one replaces, and returns its evidence.
+func (f *findings) take(id string) (evidence []string) {
+	if i := slices.IndexFunc(*f, func(x finding) bool { return x.id == id }); i >= 0 {
+		evidence, *f = (*f)[i].evidence, slices.Delete(*f, i, i+1)
+	}
+	return evidence
+}
+
 // ranked sorts by depth, and drops mere symptoms once a cause is known.
 func (f findings) ranked() []reports.Diagnosis {
 	slices.SortStableFunc(f, func(a, b finding) int { return cmp.Compare(a.depth, b.depth) })

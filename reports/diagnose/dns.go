@@ -136,8 +136,13 @@ func (s *scene) wrongAnswers() {
 			if !slices.Contains(s.troubled, owner) && !slices.Contains(s.troubled, asker) {
 				continue
 			}
-			q, ok := s.lookup(asker.Name, name, s.End)
-			if !ok || q.at < asker.run.From || len(q.Answers) == 0 || slices.ContainsFunc(q.Answers, owner.owns) {
+			// A wrong answer at the first start outlives its record, as a wrong ID.
+			run, until := asker.run, s.End
+			if first := asker.founding(); first != run && s.added(asker) != nil {
+				run, until = first, first.To
+			}
+			q, ok := s.lookup(asker.Name, name, until)
+			if !ok || q.at < run.From || len(q.Answers) == 0 || slices.ContainsFunc(q.Answers, owner.owns) {
 				continue
 			}
 			addr, whose := q.Answers[len(q.Answers)-1], "no host"
@@ -145,7 +150,7 @@ func (s *scene) wrongAnswers() {
 				whose = h.Name
 			}
 			s.found.add(cause{"dns-wrong-address", inZone,
-				fmt.Sprintf("%s advertises the name %s, but DNS sends it to %s, which belongs to %s.", owner.Name, name, addr, whose),
+				fmt.Sprintf("%s advertises the name %s, but DNS sent it to %s, which belongs to %s.", owner.Name, name, addr, whose),
 				"Correct the record. A member that first started under the wrong answer may hold a wrong ID, and must then be wiped.",
 			}, q.String(), owner.Name+" is at "+strings.Join(owner.Addrs, ", "))
 		}

@@ -2,8 +2,10 @@ package diagnose
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/etcdsim/etcdsim/reports"
 	"github.com/etcdsim/etcdsim/reports/internal/history"
@@ -104,13 +106,22 @@ func (s *scene) added(m *member) *member {
 	return nil
 }
 
-// wasAdded reports whether an ID came into the member's table after it was first ready.
+const never = time.Duration(math.MaxInt64)
+
+// learned returns when an ID first came into the member's table, or never.
+func (m *member) learned(id uint64) time.Duration {
+	for _, v := range m.Tables {
+		if slices.ContainsFunc(v.Table, func(row reports.Member) bool { return row.ID == id }) {
+			return v.At
+		}
+	}
+	return never
+}
+
+// wasAdded reports whether an ID came into the member's table after it first served.
 func (m *member) wasAdded(id uint64) bool {
-	ready := slices.IndexFunc(m.Spans, func(sp history.Span) bool { return sp.State == history.Leader || sp.State == history.Follower })
-	first := slices.IndexFunc(m.Tables, func(v history.View) bool {
-		return slices.ContainsFunc(v.Table, func(row reports.Member) bool { return row.ID == id })
-	})
-	return ready >= 0 && first >= 0 && m.Tables[first].At >= m.Spans[ready].At
+	ready := slices.IndexFunc(m.Spans, func(sp history.Span) bool { return sp.State.Serving() })
+	return ready >= 0 && m.learned(id) != never && m.learned(id) >= m.Spans[ready].At
 }
 
 // wrongJoin reports whether m was added to a cluster and then did not start as its new member.
@@ -126,10 +137,15 @@ func (s *scene) wrongJoin(m *member, said string) bool {
 			m.Name + " was added to a running cluster, but started with the state new, so it made up IDs of its own.",
 			"Wipe its data directory and start it with --initial-cluster-state=existing.",
 		}, m.flag("initial-cluster-state"), entry, said)
-	case m.run.Start.HasData:
+	case m.run.Start.HasData && m.founding().From < peer.learned(s.row(peer.View().Table, m).ID):
 		s.found.add(cause{"old-data", inIdentity,
 			m.Name + " was added as a new member, but started on old data, which holds its old identity.",
 			"Wipe its data directory and start it with --initial-cluster-state=existing.",
+		}, entry, said)
+	case peer.learned(m.run.ID) < m.founding().From && m.run.Cluster == peer.run.Cluster:
+		s.found.add(cause{"stale-peer", inIdentity,
+			m.Name + " took its old, removed ID from a peer that had not yet learned of the new one.",
+			"Wipe it, and start it again once every peer has caught up.",
 		}, entry, said)
 	default:
 		return false
@@ -143,18 +159,12 @@ func (s *scene) removed(m *member, said string) {
 		return
 	}
 	c := known("member-removed")
-	switch peer := s.forcedOut(m); {
-	case peer != nil:
+	if peer := s.forcedOut(m); peer != nil {
 		s.found.add(cause{"forced-new-cluster", inIdentity,
 			peer.Name + " started with force-new-cluster, which removes every other member, and does so again at each start.",
 			"Take --force-new-cluster or ETCD_FORCE_NEW_CLUSTER away after one start. Then add, wipe and start the other members.",
 		}, said)
-	case s.added(m) != nil:
-		s.found.add(cause{"stale-peer", inIdentity,
-			m.Name + " took its old, removed ID from a peer that had not yet learned of the new one.",
-			"Wipe it, and start it again once every peer has caught up.",
-		}, said)
-	default:
+	} else {
 		s.found.add(c.saying(m.Name+" was removed from the cluster, and came back under the same ID.",
 			"Run member add for it, wipe its data directory, and start it with --initial-cluster-state=existing."), said)
 	}

@@ -47,14 +47,11 @@ func (s *scene) faulty(area string) bool {
 
 // faults names the injected faults that are still in force and touch a victim.
 func (s *scene) faults() {
-	var victims []string
+	victims := slices.Clone(s.waiting)
 	for _, m := range s.troubled {
 		if m.alive() || s.found.has("no-peer-serving") || s.found.has("stale-peer") {
 			victims = append(victims, m.Name)
 		}
-	}
-	if s.stuckClient != "" {
-		victims = append(victims, s.stuckClient)
 	}
 	for _, f := range s.Faults {
 		hit := len(f.Hosts) == 0 && len(victims) > 0 || slices.ContainsFunc(f.Hosts, func(h string) bool { return slices.Contains(victims, h) })
@@ -62,15 +59,17 @@ func (s *scene) faults() {
 		case !f.Active:
 		case f.Area == "net" && hit:
 			s.found.add(cause{"network-fault", inFault, "A network fault is still in force.", "End it with net heal."}, began(f))
-		case f.Area == "dns" && s.found.has("dns-failing"):
-			s.found.add(cause{"dns-fault", inFault, "A DNS fault is still in force, and etcd resolves a name again for every new connection.", "End it with dns heal."}, began(f))
+		case f.Area == "dns" && (s.found.has("dns-failing") || s.found.has("dns-fault")):
+			c := cause{"dns-fault", inFault, "A DNS fault is still in force, and every new connection needs a lookup.", "End it with dns heal."}
+			s.found.add(c, began(f))
+			s.found.add(c, s.found.take("dns-failing")...)
 		case f.Area == "disk" && (s.found.has("disk-full") || s.found.has("disk-error")):
 			for _, id := range []string{"disk-full", "disk-error"} {
 				if s.found.has(id) {
 					s.found.add(known(id), began(f))
 				}
 			}
-		case f.Area == "disk" && (hit || s.stuckClient != ""):
+		case f.Area == "disk" && (hit || len(s.waiting) > 0):
 			s.found.add(cause{"disk-fault", inFault, "A disk fault is still in force, and etcd answers nothing before it is on disk.", "End it with disk heal."}, began(f))
 		}
 	}

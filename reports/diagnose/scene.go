@@ -20,7 +20,7 @@ type scene struct {
 	troubled []*member // those that should serve and do not
 	found    findings
 
-	stuckClient string // the host of a client whose last request got no answer
+	waiting []string // the hosts of a client that got no answer, or of a learner that lags
 }
 
 // A member is a host with the run of etcd that speaks for it.

@@ -122,6 +122,10 @@ func requestSigns() []sign {
 			"Compact and defragment, or raise --quota-backend-bytes, and then run etcdctl alarm disarm."},
 		phrases: []string{"database space exceeded", "exceeded backend quota", "ALARM NOSPACE"}, when: refusal,
 	}, {
+		cause: cause{"srv-plain-discarded", inRequest, "etcdctl discards the http endpoints that it discovers, and then dials its default, 127.0.0.1:2379.",
+			"Drop --insecure-discovery=false, or serve clients over TLS and publish _etcd-client-ssl._tcp."},
+		phrases: []string{"ignoring discovered insecure endpoint"}, when: refusal,
+	}, {
 		cause:   cause{"v2-command", inRequest, "This etcdctl does not have the command. Those of the v2 API, such as set and ls, are gone.", "Use put and get, or see etcdctl help."},
 		phrases: []string{"Error: unknown command"}, when: refusal,
 	}}

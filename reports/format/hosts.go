@@ -145,5 +145,6 @@ func routine(l logline.Line) bool {
 			return true
 		}
 	}
-	return l.Get("error") == "context canceled"
+	err := l.Get("error")
+	return err == "context canceled" || err == "" && strings.HasPrefix(l.Msg, "prober detected")
 }

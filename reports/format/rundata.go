@@ -54,21 +54,31 @@ type row struct {
 	Fields string        `json:"f,omitempty"`
 }
 
+// A member asks again for a missing name many times a second, which would bury the logs.
+const repeatQueriesAfter = 2 * time.Second
+
 func newRunData(result *reports.Result) runData {
 	past, events := pastOf(result), result.Events
 	d := runData{End: past.End}
 	failures := map[string][]mark{}
+	lastShown := map[[3]string]time.Duration{}
 	for i := range events {
 		e := &events[i]
 		switch {
 		case e.Kind == reports.KindStep:
 			d.Steps = append(d.Steps, mark{e.At, logline.Safe(e.Text), e.Line})
 		case e.Query != nil && e.Query.Result != "NOERROR":
+			key := [3]string{e.Host, e.Query.Name, e.Query.Result}
+			if at, shown := lastShown[key]; shown && e.At-at < repeatQueriesAfter {
+				continue
+			}
+			lastShown[key] = e.At
 			failures[e.Host] = append(failures[e.Host], mark{At: e.At, Text: logline.Safe(queryText(e.Query))})
 		}
-		if r := rowOf(e); r.Text != "" {
-			r.At, r.Host, r.Text, r.Fields = e.At, logline.Safe(e.Host), logline.Safe(r.Text), logline.Safe(r.Fields)
-			d.Rows = append(d.Rows, r)
+		r := rowOf(e)
+		for text := range strings.Lines(r.Text) {
+			d.Rows = append(d.Rows, row{e.At, logline.Safe(e.Host), r.Level, logline.Safe(strings.TrimSuffix(text, "\n")), logline.Safe(r.Fields)})
+			r.Fields = ""
 		}
 	}
 	for _, f := range past.Faults {
@@ -100,7 +110,7 @@ func newTableData(view history.View) tableData {
 }
 
 func queryText(q *reports.Query) string {
-	return strings.TrimSpace(fmt.Sprintf("DNS %s %s: %s %s", q.Type, q.Name, q.Result, strings.Join(q.Answers, ", ")))
+	return fmt.Sprintf("DNS %s %s: %s", q.Type, q.Name, q.Result)
 }
 
 // rowOf returns the row for an event, without text if it gets none.
@@ -111,7 +121,7 @@ func rowOf(e *reports.Event) row {
 	case e.Kind == reports.KindStep:
 		return row{Level: "step", Text: fmt.Sprintf("%d: %s", e.Line, e.Text)}
 	case e.Kind == reports.KindOutput:
-		return row{Level: logline.Plain.String(), Text: strings.TrimRight(e.Text, "\n")}
+		return row{Level: logline.Plain.String(), Text: e.Text}
 	case e.Query != nil && e.Query.Result != "NOERROR":
 		return row{Level: logline.Info.String(), Text: queryText(e.Query)}
 	case e.Kind == reports.KindFault && e.Fault != nil:

@@ -251,7 +251,7 @@ func (h *Host) state(r *Run) State {
 	return Follower
 }
 
-// raft follows the lines of etcd's raft library, which have not changed since 3.0.
+// raft follows the lines of etcd's raft library.
 func (r *Run) raft(msg string) {
 	if strings.HasPrefix(msg, "ready to serve client requests") {
 		r.Ready = true
@@ -270,6 +270,8 @@ func (r *Run) raft(msg string) {
 	case w[2] == "lost":
 		r.Lead = 0
 	case w[1] == "switched":
-		r.learner = slices.Contains(strings.Fields(between(msg, "learners=(", ")")), fmt.Sprint(parseID(w[0])))
+		// The list is hexadecimal from etcd 3.7 on, and decimal before.
+		learners := strings.Fields(between(msg, "learners=(", ")"))
+		r.learner = slices.Contains(learners, w[0]) || slices.Contains(learners, fmt.Sprint(parseID(w[0])))
 	}
 }
