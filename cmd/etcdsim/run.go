@@ -8,6 +8,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/internal/etcdmod"
 	"github.com/etcdsim/etcdsim/internal/runner"
+	"github.com/etcdsim/etcdsim/internal/script"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -58,7 +59,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	var jobs []runner.Job
 	for _, file := range files {
 		job := f.job
-		if job.Scenario, err = runner.Load(file); err == nil {
+		if job.Scenario, err = runner.Load(file, script.Dialect{}); err == nil {
 			jobs = append(jobs, job)
 		} else if err := report.addRefused(cmd.ErrOrStderr(), f.refused(file, err)); err != nil {
 			return harnessFault(err)

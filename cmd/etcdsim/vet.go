@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/etcdsim/etcdsim/internal/runner"
+	"github.com/etcdsim/etcdsim/internal/script"
 )
 
 func newVet() *cobra.Command {
@@ -28,7 +29,7 @@ func loadAll(cmd *cobra.Command, paths []string) ([]*runner.Scenario, error) {
 	var scenarios []*runner.Scenario
 	code := exitPassed
 	for _, file := range files {
-		if s, err := runner.Load(file); err != nil {
+		if s, err := runner.Load(file, script.Dialect{}); err != nil {
 			fmt.Fprintln(cmd.ErrOrStderr(), err)
 			code = exitBadInput
 		} else {

@@ -16,7 +16,7 @@ import (
 
 const defaultCommandTimeout = time.Minute
 
-// A Command is one run of etcdctl, etcdutl, etcd, dig or curl.
+// A Command is one run of etcdctl, etcdutl, etcd, dig, curl or a registered program.
 type Command struct {
 	Program string
 	Args    []string
@@ -38,8 +38,8 @@ func (w *World) On(host string, cmd Command) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
-	if !slices.Contains([]string{engine.Etcdctl, engine.Etcdutl, engine.Etcd, "dig", "curl"}, cmd.Program) {
-		return Output{}, badf("there is no program %q; want etcdctl, etcdutl, etcd, dig or curl", cmd.Program)
+	if !slices.Contains([]string{engine.Etcdctl, engine.Etcdutl, engine.Etcd, "dig", "curl"}, cmd.Program) && !slices.Contains(w.programs, cmd.Program) {
+		return Output{}, badf("there is no program %q; want etcdctl, etcdutl, etcd, dig, curl, or one that harness.Main registers", cmd.Program)
 	}
 	if err := checkEnv(cmd.Env); err != nil {
 		return Output{}, err
@@ -101,7 +101,7 @@ func (w *World) execute(h *host, cmd Command) (Output, error) {
 func (w *World) startProgram(h *host, cmd Command, stdin io.Reader, output func(engine.Stream, []byte)) (engine.Process, error) {
 	h.power.Lock()
 	defer h.power.Unlock()
-	spec := engine.Spec{Program: cmd.Program, Args: cmd.Args, Env: cmd.Env, Stdin: stdin, Output: output}
+	spec := engine.Spec{Program: cmd.Program, Args: cmd.Args, Env: cmd.Env, Stdin: stdin, Output: output, Etcd: w.etcdFor(h, cmd.Program, nil)}
 	w.mu.Lock()
 	off := h.off
 	if strings.HasPrefix(cmd.Program, engine.Etcd) {

@@ -73,7 +73,8 @@ type ServiceOptions struct {
 	Dir        string        // the working directory on the host; "/" at first
 }
 
-// Service sets the restart policy and the working directory.
+// Service sets the restart policy and the working directory. A program that it
+// names starts whenever its host does, and a reboot stops it in reverse order.
 func (w *World) Service(opts ServiceOptions, hosts ...string) error {
 	switch {
 	case !slices.Contains([]Restart{"", RestartNo, RestartOnFailure, RestartAlways}, opts.Restart):
@@ -84,6 +85,9 @@ func (w *World) Service(opts ServiceOptions, hosts ...string) error {
 		return badf("the working directory is %q; want a full path on the host, such as /var/lib/etcd", opts.Dir)
 	}
 	return w.configure(hosts, func(s *service) {
+		if s.program != engine.Etcd && !slices.Contains(s.host.atBoot, s) {
+			s.host.atBoot = append(s.host.atBoot, s)
+		}
 		if opts.Restart != "" {
 			s.restart = opts.Restart
 		}
@@ -106,7 +110,11 @@ func (w *World) SetVersion(version string, hosts ...string) error {
 }
 
 func (w *World) configure(hosts []string, change func(*service)) error {
-	return w.eachService(hosts, func(s *service) error {
+	return w.change(hosts, w.namedService, change)
+}
+
+func (w *World) change(names []string, find func(string) (*service, error), change func(*service)) error {
+	return each(names, find, func(s *service) error {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		change(s)

@@ -11,8 +11,6 @@ import (
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	"google.golang.org/grpc"
-
-	"github.com/etcdsim/etcdsim/internal/engine"
 )
 
 // The names that [World.Pick] resolves.
@@ -172,9 +170,11 @@ func (w *World) statuses() []memberStatus {
 func (w *World) runningMembers() []*run {
 	var runs []*run
 	for _, r := range w.liveRuns() {
-		if r.service.program == engine.Etcd && !w.isPaused(r) {
+		w.mu.Lock()
+		if r.isMember() && !r.paused {
 			runs = append(runs, r)
 		}
+		w.mu.Unlock()
 	}
 	return runs
 }

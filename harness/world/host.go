@@ -30,6 +30,8 @@ type host struct {
 	off        bool
 	diskBroken bool
 	services   []*service
+	atBoot     []*service // the programs that start with the host
+	embedder   *service   // the program that has embedded etcd, if any
 	version    string
 	domain     string // under which its records were published; "" if they never were
 	issuer     string // the authority of its certificate
@@ -202,28 +204,32 @@ func (w *World) host(name string) (*host, error) {
 	return nil, badf("there is no host %q; make one with \"cluster\" or \"host\"", name)
 }
 
-func (w *World) hostsNamed(names []string) ([]*host, error) {
-	hosts := make([]*host, len(names))
+func (w *World) hostsNamed(names []string) ([]*host, error) { return findAll(names, w.host) }
+
+func findAll[T any](names []string, find func(string) (T, error)) ([]T, error) {
+	items := make([]T, len(names))
 	for i, name := range names {
 		var err error
-		if hosts[i], err = w.host(name); err != nil {
+		if items[i], err = find(name); err != nil {
 			return nil, err
 		}
 	}
-	return hosts, nil
+	return items, nil
 }
 
 // eachHost calls f for each host in turn, but for none if a name is unknown.
-func (w *World) eachHost(names []string, f func(*host) error) error {
+func (w *World) eachHost(names []string, f func(*host) error) error { return each(names, w.host, f) }
+
+func each[T any](names []string, find func(string) (T, error), f func(T) error) error {
 	if len(names) == 0 {
 		return badf("no host is named")
 	}
-	hosts, err := w.hostsNamed(names)
+	items, err := findAll(names, find)
 	if err != nil {
 		return err
 	}
-	for _, h := range hosts {
-		if err := f(h); err != nil {
+	for _, item := range items {
+		if err := f(item); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/logmatch"
 	"github.com/etcdsim/etcdsim/reports"
 )
@@ -70,7 +71,11 @@ func (w *World) record(h *host, program string, line []byte) (text string, ok bo
 
 func (w *World) onLine(r *run, line []byte) {
 	w.mu.Lock()
-	text, ok := w.record(r.service.host, r.service.program, line)
+	program := r.service.program
+	if r.embeds {
+		program = engine.Etcd
+	}
+	text, ok := w.record(r.service.host, program, line)
 	if ok {
 		r.log.lines = append(r.log.lines, text)
 	}
@@ -101,7 +106,7 @@ func (w *World) Logged(pattern *regexp.Regexp, hosts ...string) error {
 
 // Mark hides the lines logged so far from [World.Logged].
 func (w *World) Mark(hosts ...string) error {
-	return w.configure(hosts, func(s *service) {
+	return w.change(hosts, w.service, func(s *service) {
 		if r := s.latest; r != nil {
 			r.log.mark, r.log.scans = len(r.log.lines), nil
 		}

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"slices"
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
@@ -9,9 +10,43 @@ import (
 
 const stopTimeout = 90 * time.Second // systemd's
 
-// Start powers the hosts on if need be, starts etcd unless it runs, and returns at once.
-func (w *World) Start(hosts ...string) error { return w.eachService(hosts, w.start) }
+// Start powers the hosts on if need be, starts etcd unless it runs, and returns at
+// once. An etcd that one of the host's boot programs manages is left to that program.
+func (w *World) Start(hosts ...string) error {
+	return w.eachService(hosts, func(s *service) error {
+		w.mu.Lock()
+		left := s.managed && len(s.host.atBoot) > 0 && slices.Contains(hosts, s.host.name)
+		s.wanted = s.wanted || !left
+		w.mu.Unlock()
+		if err := w.boot(s.host); err != nil || left {
+			return err
+		}
+		return w.start(s)
+	})
+}
 
+// boot powers a host on, if it is off, and starts its programs.
+func (w *World) boot(h *host) error {
+	h.power.Lock()
+	w.mu.Lock()
+	off := h.off
+	h.off = false
+	w.mu.Unlock()
+	var err error
+	if off {
+		err = engineError("powering on "+h.name, h.machine.PowerOn())
+		w.emit(reports.Event{Kind: reports.KindPowerOn, Host: h.name})
+	}
+	h.power.Unlock()
+	for _, s := range w.bootPrograms(h) {
+		if off && err == nil {
+			err = w.start(s)
+		}
+	}
+	return err
+}
+
+// start does nothing if the host has lost its power again meanwhile.
 func (w *World) start(s *service) error {
 	h := s.host
 	h.power.Lock()
@@ -29,14 +64,11 @@ func (w *World) start(s *service) error {
 	defer h.power.Unlock()
 	w.mu.Lock()
 	off := h.off
-	h.off, s.finished = false, nil
+	s.finished, s.overrides = nil, nil
 	s.orders++
 	w.mu.Unlock()
 	if off {
-		if err := h.machine.PowerOn(); err != nil {
-			return engineError("powering on "+h.name, err)
-		}
-		w.emit(reports.Event{Kind: reports.KindPowerOn, Host: h.name})
+		return nil
 	}
 	return w.spawn(s)
 }
@@ -131,7 +163,7 @@ func (w *World) setPaused(r *run, paused bool) {
 	process, changed := r.process, r.paused != paused && r.exit == nil
 	if changed {
 		r.paused = paused
-		w.emit(reports.Event{Kind: kind, Host: r.service.host.name, Program: r.service.program})
+		w.emitFor(r, reports.Event{Kind: kind})
 	}
 	w.mu.Unlock()
 	if changed && process != nil {
@@ -178,18 +210,30 @@ type RebootOptions struct {
 	Down time.Duration // how long the host is silent; a script's default is 5 s
 }
 
-// Reboot takes all the hosts down at once, and returns when etcd is started again on each.
+// Reboot takes all the hosts down at once, and returns when each has started its
+// programs and etcd again. On a host with boot programs, it starts etcd only if the
+// scenario has done so before.
 func (w *World) Reboot(opts RebootOptions, hosts ...string) error {
 	return w.together(hosts, func(s *service) error {
+		h := s.host
+		programs := w.bootPrograms(h)
 		if !opts.Hard {
-			if err := w.shutdown(s); err != nil {
-				return err
+			for _, stopping := range slices.Backward(append([]*service{s}, programs...)) {
+				if err := w.shutdown(stopping); err != nil {
+					return err
+				}
 			}
 		}
-		if err := w.powerOff(s.host, !opts.Hard); err != nil {
+		if err := w.powerOff(h, !opts.Hard); err != nil {
 			return err
 		}
 		if err := w.Sleep(opts.Down); err != nil {
+			return err
+		}
+		w.mu.Lock()
+		wanted := len(programs) == 0 || s.wanted && !s.managed
+		w.mu.Unlock()
+		if err := w.boot(h); err != nil || !wanted {
 			return err
 		}
 		return w.start(s)

@@ -19,6 +19,10 @@ type service struct {
 	program string
 
 	launch
+	overrides    words     // flags that a program gave for the current start
+	managed      bool      // a program has started it
+	wanted       bool      // the scenario has started it
+	embedded     *settings // of the etcd that the program last started inside itself
 	restart      Restart
 	restartDelay time.Duration
 
@@ -47,6 +51,7 @@ type run struct {
 	// Guarded by World.mu.
 	process      engine.Process // nil while the engine starts it
 	log          runLog
+	embeds       bool
 	paused       bool
 	stopping     bool // by a shutdown or a loss of power
 	killed       bool // by a crash, which a restart policy answers
@@ -64,19 +69,6 @@ func (w *World) serviceOf(h *host, program string) *service {
 	s := &service{host: h, program: program, restart: RestartNo, restartDelay: defaultRestartDelay}
 	h.services = append(h.services, s)
 	return s
-}
-
-// service and eachService are where a host's name comes to mean its etcd.
-func (w *World) service(name string) (*service, error) {
-	h, err := w.host(name)
-	if err != nil {
-		return nil, err
-	}
-	return w.serviceOf(h, engine.Etcd), nil
-}
-
-func (w *World) eachService(names []string, f func(*service) error) error {
-	return w.eachHost(names, func(h *host) error { return f(w.serviceOf(h, engine.Etcd)) })
 }
 
 // liveRun returns the run that has not ended, paused or not, or nil.
@@ -106,15 +98,14 @@ func (w *World) liveRuns() []*run {
 // spawn starts a run. It needs the host's power lock, and no run that is live.
 func (w *World) spawn(s *service) error {
 	h := s.host
-	r := &run{service: s, settings: w.nextSettings(s), done: make(chan struct{})}
+	r := &run{service: s, settings: w.launchSettings(s), done: make(chan struct{})}
 	r.probe = &probe{world: w, run: r}
 	if dir := r.settings.dir; dir != "" {
 		if mode, err := w.Stat(hostFile(h, "/", dir)); err != nil || !mode.IsDir() {
 			return badf("the working directory of %s does not exist; make it with \"mkdir %s\"", s, hostFile(h, "/", dir))
 		}
 	}
-	hasData := slices.ContainsFunc(w.files.list(hostFile(h, r.settings.dir, r.settings.walDir())),
-		func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), ".wal") })
+	hasData := w.hasData(h, r.settings)
 
 	w.mu.Lock()
 	previous, version := s.latest, h.version
@@ -129,6 +120,7 @@ func (w *World) spawn(s *service) error {
 		Env:     slices.Clone(r.settings.env),
 		Dir:     r.settings.dir,
 		Version: version,
+		Etcd:    w.etcdFor(h, s.program, r),
 		Output:  func(_ engine.Stream, line []byte) { w.onLine(r, line) },
 		Syncing: func() { w.fire(r, func(t *trigger) bool { return t.pattern == nil }) },
 	})
@@ -150,6 +142,11 @@ func (w *World) spawn(s *service) error {
 	return nil
 }
 
+func (w *World) hasData(h *host, cfg settings) bool {
+	return slices.ContainsFunc(w.files.list(hostFile(h, cfg.dir, cfg.walDir())),
+		func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), ".wal") })
+}
+
 // supervise records the end of a run, and applies the restart policy.
 func (w *World) supervise(r *run) {
 	s := r.service
@@ -168,7 +165,7 @@ func (w *World) supervise(r *run) {
 	}
 	again := !r.stopping && (s.restart == RestartAlways || s.restart == RestartOnFailure && exit.Code != 0)
 	wait := s.restartDelay
-	w.emit(reports.Event{Kind: reports.KindExit, Host: s.host.name, Program: s.program, Exit: exit})
+	w.emitFor(r, reports.Event{Kind: reports.KindExit, Exit: exit})
 	w.mu.Unlock()
 	close(r.done)
 	r.probe.hangUp()

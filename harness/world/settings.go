@@ -87,12 +87,26 @@ func (w *World) readSettings(h *host, l launch) settings {
 	return s
 }
 
-// nextSettings returns what etcd would start with now.
-func (w *World) nextSettings(s *service) settings {
+// launchSettings returns what the service's process would start with now.
+func (w *World) launchSettings(s *service) settings {
 	w.mu.Lock()
 	l := s.launch
+	for _, flag := range s.overrides {
+		l.flags = l.flags.with(flag)
+	}
 	w.mu.Unlock()
 	return w.readSettings(s.host, l)
+}
+
+// nextSettings returns what etcd would start with now. An embedder is taken to repeat itself.
+func (w *World) nextSettings(s *service) settings {
+	w.mu.Lock()
+	embedded := s.embedded
+	w.mu.Unlock()
+	if embedded != nil {
+		return *embedded
+	}
+	return w.launchSettings(s)
 }
 
 // settingsOf returns what etcd runs with, or else would start with.

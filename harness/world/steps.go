@@ -75,7 +75,7 @@ func (w *World) Breakpoint(host string, pattern *regexp.Regexp) error {
 	if pattern == nil {
 		return badf("the breakpoint has no pattern")
 	}
-	return w.configure([]string{host}, func(s *service) {
+	return w.change([]string{host}, w.service, func(s *service) {
 		s.triggers = append(s.triggers, &trigger{service: s, pattern: pattern})
 	})
 }

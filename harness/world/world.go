@@ -6,7 +6,8 @@
 //	err = w.Eventually(time.Minute, func() error { return w.Healthy("n1") })
 //	err = w.Inject(faults.Isolate{Hosts: []string{"n1"}})
 //
-// Hosts go by their names. A method that takes several acts on each in turn and
+// Hosts go by their names. For processes, logs and flags, "n1/agent" stands for the
+// program agent on n1. A method that takes several acts on each in turn and
 // stops at the first error. Every error is exactly one of [ErrFailed],
 // [ErrBadScenario] and [ErrHarness] under [errors.Is]. All methods are safe for
 // concurrent use.
@@ -28,9 +29,10 @@ import (
 
 // Config is what a world is made of.
 type Config struct {
-	Engine engine.Engine
-	Dir    string // the engine's work directory
-	Seed   uint64
+	Engine   engine.Engine
+	Dir      string // the engine's work directory
+	Seed     uint64
+	Programs []string // the user's, which the engine can run
 	// Emit, if set, gets every event. Calls do not overlap. It may run in the
 	// goroutine of a simulated process, so it must not block or call the World.
 	Emit func(reports.Event)
@@ -38,15 +40,16 @@ type Config struct {
 
 // A World is a set of hosts on one network, with a DNS server.
 type World struct {
-	engine engine.Engine
-	seed   uint64
-	began  time.Time
-	files  *workDir
-	certs  authorities
-	dns    *fakedns.Server
-	steps  steps
-	ctx    context.Context // ends with Close
-	cancel context.CancelFunc
+	engine   engine.Engine
+	seed     uint64
+	programs []string
+	began    time.Time
+	files    *workDir
+	certs    authorities
+	dns      *fakedns.Server
+	steps    steps
+	ctx      context.Context // ends with Close
+	cancel   context.CancelFunc
 
 	emitMu sync.Mutex
 	sink   func(reports.Event)
@@ -80,6 +83,7 @@ func New(cfg Config) (*World, error) {
 	w := &World{
 		engine:   cfg.Engine,
 		seed:     cfg.Seed,
+		programs: cfg.Programs,
 		began:    time.Now(),
 		files:    &workDir{root: root, preloaded: map[string]bool{}},
 		sink:     cfg.Emit,

@@ -112,6 +112,17 @@ type Spec struct {
 	// Syncing, if set, is called as the process begins a disk sync, under the
 	// rules of Output. Only the simulator calls it.
 	Syncing func()
+	// Etcd is offered to a user's program. Only the simulator runs those.
+	Etcd LocalEtcd
+}
+
+// LocalEtcd is the etcd of a program's own host.
+type LocalEtcd interface {
+	Start(flags []string) error
+	Stop() error
+	Running() bool
+	// Embedded says that the program is starting etcd inside itself, configured as by these flags.
+	Embedded(flags []string)
 }
 
 // Signal is what can be sent to a process.

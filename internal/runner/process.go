@@ -28,14 +28,21 @@ func simEnvironment() []string {
 }
 
 // runWorld adds the world's events and time to result as they come.
-func (r *Runner) runWorld(ctx context.Context, req wire.Request, dir string, result *reports.Result) (*wire.Reply, error) {
+func (r *Runner) runWorld(ctx context.Context, req wire.Request, call *Call, dir string, result *reports.Result) (*wire.Reply, error) {
 	frames, framesIn, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer frames.Close()
-	var stderr head
-	cmd, err := r.startWorld(ctx, req, dir, framesIn, &stderr)
+	var stdout, stderr head
+	cmd, err := r.command(ctx, req, call, dir)
+	if err == nil {
+		cmd.Stderr, cmd.ExtraFiles = &stderr, []*os.File{framesIn}
+		if call != nil {
+			cmd.Stdout = &stdout
+		}
+		err = r.start(cmd)
+	}
 	framesIn.Close()
 	if err != nil {
 		return nil, err
@@ -56,6 +63,9 @@ func (r *Runner) runWorld(ctx context.Context, req wire.Request, dir string, res
 	var overLimit limitError
 	switch {
 	case reply != nil:
+		if logged := testOutput(stdout.String()); logged != "" {
+			reply.Outcome.Message = strings.TrimSpace(logged + reply.Outcome.Message)
+		}
 		return reply, nil
 	case ctx.Err() != nil:
 		return nil, errors.New("interrupted")
@@ -65,36 +75,46 @@ func (r *Runner) runWorld(ctx context.Context, req wire.Request, dir string, res
 		return nil, fmt.Errorf("%w%s", stopped, spinningCode(stderr.String()))
 	case readErr != nil:
 		return nil, readErr
+	case call != nil && stderr.String() == "" && cmd.ProcessState.Exited():
+		return nil, fmt.Errorf("in the world, the test ended before it came to its scenario; it must take the same path there:\n%s", stdout.String())
 	}
 	return nil, explainDeath(cmd.ProcessState, waitErr, stderr.String())
 }
 
-func (r *Runner) startWorld(ctx context.Context, req wire.Request, dir string, frames *os.File, stderr io.Writer) (*exec.Cmd, error) {
+func (r *Runner) command(ctx context.Context, req wire.Request, call *Call, dir string) (*exec.Cmd, error) {
 	binary, err := r.worldBinary(ctx)
 	if err != nil {
 		return nil, err
 	}
-	request, err := json.Marshal(req)
-	if err != nil {
-		return nil, err
-	}
 	cmd := exec.CommandContext(ctx, binary)
-	cmd.Args[0] = "etcdsim-world"
-	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.ExtraFiles = dir, bytes.NewReader(request), stderr, []*os.File{frames}
-	cmd.WaitDelay = 5 * time.Second
+	cmd.Args[0], cmd.Dir, cmd.WaitDelay = "etcdsim-world", dir, 5*time.Second
 	if r.cfg.Engine == engine.Real {
-		cmd.Env = []string{"TZ="}
+		cmd.Env, cmd.SysProcAttr = []string{"TZ="}, &syscall.SysProcAttr{}
 		if err := confine.Confine(cmd); err != nil {
 			return nil, err
 		}
 		cmd.SysProcAttr.Setpgid = true
-		return cmd, confine.ExplainStart(cmd.Start())
+	} else {
+		cmd.Env, cmd.SysProcAttr = simEnvironment(), childAttributes()
 	}
-	cmd.Env, cmd.SysProcAttr = simEnvironment(), childAttributes()
-	if err := cmd.Start(); err != nil {
-		return nil, fmt.Errorf("starting the world: %w; if the cache is damaged, run \"etcdsim cache clear\"", err)
+	if r.cfg.TestDir != "" {
+		if err := r.asTest(cmd, &req, call); err != nil {
+			return nil, err
+		}
 	}
-	return cmd, nil
+	request, err := json.Marshal(req)
+	cmd.Stdin = bytes.NewReader(request)
+	return cmd, err
+}
+
+func (r *Runner) start(cmd *exec.Cmd) error {
+	err := cmd.Start()
+	if err != nil && r.cfg.Engine == engine.Real {
+		return confine.ExplainStart(err)
+	} else if err != nil {
+		return fmt.Errorf("starting the world: %w; if the cache is damaged, run \"etcdsim cache clear\"", err)
+	}
+	return nil
 }
 
 // readFrames returns nil and no error if the stream ends without a reply.

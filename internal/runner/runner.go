@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -138,11 +139,14 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		return err
 	}
 	defer func() { err = errors.Join(err, dir.finish(result)) }()
-	reply, err := r.runWorld(ctx, req, dir.path, result)
+	reply, err := r.runWorld(ctx, req, job.call, dir.path, result)
 	if err != nil {
 		return err
 	}
 	result.Outcome, result.Trace = reply.Outcome, reply.Trace
+	if reply.File != "" {
+		result.Scenario = filepath.Base(reply.File)
+	}
 	if result.Status == reports.Pass && len(reply.Tables) > 0 {
 		if err := job.update(reply.Tables); err != nil {
 			return err

@@ -22,11 +22,22 @@ type Scenario struct {
 	Path   string
 	Source []byte
 	Script *script.Script
+
+	call *Call // set for a scenario in Go
 }
 
 // Parse vets a scenario that need not be on disk. The error is a script.Problems.
 func Parse(path string, source []byte) (*Scenario, error) {
-	parsed, err := script.Parse(path, source)
+	return parse(path, source, script.Dialect{})
+}
+
+// WithSource returns another scenario that may use the same programs and commands.
+func (s *Scenario) WithSource(path string, source []byte) (*Scenario, error) {
+	return parse(path, source, s.Script.Dialect)
+}
+
+func parse(path string, source []byte, dialect script.Dialect) (*Scenario, error) {
+	parsed, err := dialect.Parse(path, source)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +45,7 @@ func Parse(path string, source []byte) (*Scenario, error) {
 }
 
 // Load reads and vets a scenario.
-func Load(path string) (*Scenario, error) {
+func Load(path string, dialect script.Dialect) (*Scenario, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -44,7 +55,7 @@ func Load(path string) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, source)
+	return parse(path, source, dialect)
 }
 
 // Find returns the files that paths name, and the .txtar files beneath the

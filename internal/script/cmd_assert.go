@@ -10,10 +10,12 @@ func assertCommands() []command {
 		parse:   withEachHost((*world.World).Healthy),
 	}, {
 		name: "running", args: "HOSTS", asserts: true, negatable: true,
+		options: []option{programOption()},
 		summary: "Checks that etcd runs, and is not paused.",
 		parse:   withEachHost((*world.World).Running),
 	}, {
 		name: "paused", args: "HOSTS", asserts: true, negatable: true,
+		options: []option{programOption()},
 		summary: "Checks that etcd is paused.",
 		parse:   withEachHost((*world.World).Paused),
 	}, {
@@ -22,7 +24,7 @@ func assertCommands() []command {
 		parse:   withHost((*world.World).Leader),
 	}, {
 		name: "exited", args: "HOSTS [PATTERN]", asserts: true, negatable: true,
-		options: []option{{name: "code", value: "N", help: "The exit code. That of a panic is 2."}},
+		options: []option{programOption(), {name: "code", value: "N", help: "The exit code. That of a panic is 2."}},
 		summary: "Checks that etcd's last finished run ended by itself.",
 		detail: "PATTERN must match a line of that run. An automatic restart does not hide the run; `start` does. " +
 			"A panic that it matches no longer fails the scenario.",
@@ -37,6 +39,7 @@ func assertCommands() []command {
 		},
 	}, {
 		name: "logged", args: "HOSTS PATTERN", asserts: true, negatable: true,
+		options: []option{programOption()},
 		summary: "Checks that etcd's current or last run logged a matching line.",
 		detail:  "The pattern may match the raw line or any decoded field of it.",
 		parse: func(p *parser) action {
@@ -45,6 +48,7 @@ func assertCommands() []command {
 		},
 	}, {
 		name: "mark", args: "HOSTS", keepsOutput: true,
+		options: []option{programOption()},
 		summary: "Hides the lines so far from logged.",
 		parse:   withHosts((*world.World).Mark),
 	}, {

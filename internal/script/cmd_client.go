@@ -19,7 +19,7 @@ func clientCommands() []command {
 			{name: "timeout", value: "D", fallback: "60s", help: "It is killed, and fails, after this long."},
 		},
 		summary: "Runs a program on a host, and checks that it exits with 0.",
-		detail: "PROGRAM is `etcdctl`, `etcdutl` or `etcd` with its real arguments and output, or a small `dig` or `curl`. " +
+		detail: "PROGRAM is `etcdctl`, `etcdutl` or `etcd` with its real arguments and output, a small `dig` or `curl`, or a program of a Go test. " +
 			"`etcdctl` gets the host's own endpoint and certificates unless the line names others.",
 		parse: parseOn,
 	}, {
@@ -125,7 +125,7 @@ func parseOn(p *parser) action {
 		cmd.Env = append(cmd.Env, v.text)
 	}
 	name := p.next("HOST").host()
-	cmd.Program = p.next("PROGRAM").oneOf("etcdctl", "etcdutl", "etcd", "dig", "curl")
+	cmd.Program = p.next("PROGRAM").program(builtinPrograms()...)
 	cmd.Args = p.verbatim()
 	return onHost(name, func(s *step, host string) error {
 		cmd.Stdin = s.input

@@ -24,7 +24,7 @@ func concurrentCommands() []command {
 		},
 	}, {
 		name: "when", args: "HOST [PATTERN] CMD...", keepsOutput: true, place: timer,
-		options: []option{{name: "sync", help: "Wait for etcd to begin its next disk sync, and take no PATTERN. Needs `--engine sim`."}},
+		options: []option{programOption(), {name: "sync", help: "Wait for etcd to begin its next disk sync, and take no PATTERN. Needs `--engine sim`."}},
 		summary: "Runs the command the next time etcd logs a matching line, and returns at once.",
 		detail:  "etcd gets no further until the command has begun. " + rules,
 		parse:   parseWhen,

@@ -9,24 +9,25 @@ import (
 func configCommands() []command {
 	return []command{{
 		name: "flags", args: "HOSTS --flag=value...",
-		options: []option{{name: "unset", help: "Drop the named flags."}},
+		options: []option{programOption(), {name: "unset", help: "Drop the named flags."}},
 		summary: "Sets or replaces flags for etcd's next start.",
 		detail:  "`--flag value` and a lone `--flag` work too.",
 		parse:   parseFlags,
 	}, {
 		name: "setenv", args: "HOSTS KEY=VALUE...",
-		options: []option{{name: "unset", help: "Drop the variables; each argument is a KEY."}},
+		options: []option{programOption(), {name: "unset", help: "Drop the variables; each argument is a KEY."}},
 		summary: "Sets environment variables for etcd's next start.",
 		parse:   parseSetenv,
 	}, {
 		name: "service", args: "HOSTS",
 		options: []option{
+			programOption(),
 			{name: "restart", value: "no|on-failure|always", help: "When etcd starts again by itself. At first, `no`."},
 			{name: "restart-sec", value: "D", help: "The wait before that. At first, `100ms`."},
 			{name: "dir", value: "PATH", help: "The working directory on the host. At first, `/`."},
 		},
 		summary: "Sets etcd's restart policy and working directory, as in systemd.",
-		detail:  "What is left out stays as it is.",
+		detail:  "What is left out stays as it is. With `-program`, that program also starts whenever its host does, and `reboot` stops it before etcd.",
 		parse: func(p *parser) action {
 			opts := world.ServiceOptions{
 				Restart:    world.Restart(p.option("restart").oneOf("no", "on-failure", "always")),

@@ -5,16 +5,19 @@ import "github.com/etcdsim/etcdsim/harness/world"
 func processCommands() []command {
 	return []command{{
 		name: "start", args: "HOSTS",
+		options: []option{programOption()},
 		summary: "Starts etcd unless it runs, and returns at once.",
 		detail:  "It powers the host on if need be.",
 		parse:   withHosts((*world.World).Start),
 	}, {
 		name: "shutdown", args: "HOSTS",
+		options: []option{programOption()},
 		summary: "Sends SIGTERM to etcd, if it runs, and waits for the exit.",
 		detail:  "The host stays on. Like systemd, it wakes a paused etcd, and kills one that is still there after 90 seconds.",
 		parse:   withHosts((*world.World).Shutdown),
 	}, {
 		name: "crash", args: "HOSTS",
+		options: []option{programOption()},
 		summary: "Sends SIGKILL to etcd.",
 		detail:  "Connections are reset, and written data stays. It fails if there is no process.",
 		parse:   withHosts((*world.World).Crash),
@@ -36,16 +39,19 @@ func processCommands() []command {
 		},
 	}, {
 		name: "pause", args: "HOSTS",
+		options: []option{programOption()},
 		summary: "Sends SIGSTOP to etcd.",
 		detail:  "It fails if there is no process.",
 		parse:   withHosts((*world.World).Pause),
 	}, {
 		name: "resume", args: "HOSTS",
+		options: []option{programOption()},
 		summary: "Sends SIGCONT to etcd.",
 		detail:  "It fails if there is no process.",
 		parse:   withHosts((*world.World).Resume),
 	}, {
 		name: "breakpoint", args: "HOST PATTERN",
+		options: []option{programOption()},
 		summary: "Pauses etcd the next time it logs a matching line.",
 		detail:  "It returns at once; `eventually paused HOST` waits for the pause.",
 		parse: func(p *parser) action {

@@ -102,7 +102,7 @@ func (p *parser) command() action {
 	if cmd.needs != (feature{}) {
 		inner.needs(cmd.needs)
 	}
-	act := cmd.parse(inner)
+	act := inner.forProgram(cmd.parse(inner))
 	if inner.more() && !inner.misplaced(inner.words[0]) {
 		inner.usagef("unexpected argument %s", show(inner.words[0].text))
 	}

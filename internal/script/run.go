@@ -65,7 +65,7 @@ func (s *Script) Run(w *world.World, opts RunOptions) Report {
 		return Report{Outcome: reports.Outcome{Status: reports.Skip, Message: why}}
 	}
 	r := &run{
-		script: s, opts: opts, world: w, scope: newScope(s.Files),
+		script: s, opts: opts, world: w, scope: newScope(s.Files, s.Dialect),
 		tables: map[string]string{}, clients: map[string]*world.Client{}, matched: map[string]bool{},
 	}
 	err := r.drive()

@@ -16,6 +16,7 @@ const pickedHost = "picked-host"
 // script's main line uses it.
 type scope struct {
 	vetting bool // there is no world, and conditions are not known
+	dialect Dialect
 	table   table
 
 	hosts    map[string]Line // by the line that declares each
@@ -34,9 +35,10 @@ type scope struct {
 	expanded int // bytes that variables have put in
 }
 
-func newScope(files []File) *scope {
+func newScope(files []File, dialect Dialect) *scope {
 	sc := &scope{
-		table:   builtins(),
+		dialect: dialect,
+		table:   dialect.table(),
 		hosts:   map[string]Line{},
 		bare:    map[string]bool{},
 		clients: map[string]bool{},

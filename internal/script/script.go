@@ -19,10 +19,11 @@ import (
 
 // A Script is a scenario that has passed vet. It can run any number of times.
 type Script struct {
-	Name  string // as given to Parse
-	Seed  uint64 // of its seed line; zero if it has none
-	Lines []Line // those that hold a command
-	Files []File
+	Name    string // as given to Parse
+	Seed    uint64 // of its seed line; zero if it has none
+	Lines   []Line // those that hold a command
+	Files   []File
+	Dialect Dialect
 }
 
 // A Line is one command with its conditions and prefixes.
@@ -48,7 +49,10 @@ func (l Line) Applies(kind engine.Kind, etcd string) bool {
 }
 
 // Parse decodes and vets a scenario. Its error is a [Problems].
-func Parse(name string, data []byte) (*Script, error) {
+func Parse(name string, data []byte) (*Script, error) { return Dialect{}.Parse(name, data) }
+
+// Parse is [Parse] for a scenario that may use the dialect's programs and commands.
+func (d Dialect) Parse(name string, data []byte) (*Script, error) {
 	problems := &problemList{file: name}
 	if len(data) > maxFileBytes {
 		problems.addf(0, "the file is larger than the limit of %d MiB; split it, and write bulk data with fill", maxFileBytes>>20)
@@ -60,7 +64,7 @@ func Parse(name string, data []byte) (*Script, error) {
 		return nil, problems.err()
 	}
 	body, files := splitArchive(text)
-	s := &Script{Name: name, Files: vetFiles(files, problems)}
+	s := &Script{Name: name, Dialect: d, Files: vetFiles(files, problems)}
 	s.vet(body, problems)
 	if err := problems.err(); err != nil {
 		return nil, err
@@ -69,7 +73,7 @@ func Parse(name string, data []byte) (*Script, error) {
 }
 
 func (s *Script) vet(body string, problems *problemList) {
-	known := newScope(s.Files)
+	known := newScope(s.Files, s.Dialect)
 	known.vetting = true
 	asserts, number := false, 0
 	for raw := range strings.Lines(body) {

@@ -10,9 +10,10 @@ import (
 // A step is one line being performed, on the main line or concurrently.
 type step struct {
 	*run
-	line  Line
-	out   *output
-	input []byte // for "on"
+	line    Line
+	out     *output
+	input   []byte // for "on"
+	program string // "/NAME" while a command with -program runs
 
 	printed string // by the last attempt, for the report
 	trueFor string // the host or file that spoiled a negation
@@ -65,7 +66,8 @@ func (s *step) resolveOne(name string) (string, error) {
 	if name == "" {
 		return "", nil
 	}
-	return s.world.Pick(name)
+	host, err := s.world.Pick(name)
+	return host + s.program, err
 }
 
 // A hostsMethod is a method of the world such as Start.

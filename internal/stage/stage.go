@@ -16,73 +16,86 @@ import (
 	"github.com/etcdsim/etcdsim/reports"
 )
 
-// Serve does not return. The current directory is the work directory.
-func Serve(boot func(wire.Request) (engine.Engine, error)) {
-	var req wire.Request
-	if err := json.NewDecoder(os.Stdin).Decode(&req); err != nil {
-		fmt.Fprintln(os.Stderr, "this program is for etcdsim to start:", err)
-		os.Exit(2)
-	}
-	syscall.CloseOnExec(wire.FrameFD)
-	s := &stage{req: req, out: wire.NewWriter(os.NewFile(wire.FrameFD, "frames")), began: time.Now()}
-	eng, err := boot(req)
-	if err != nil {
-		s.finish(fault(err))
-	}
-	s.engine = eng
-	go s.keepTime()
-	s.finish(s.play())
+// A Stage is what a world's process offers. Its methods do not return.
+type Stage struct {
+	// Boot is called in the work directory.
+	Boot    func(wire.Request) (engine.Engine, error)
+	Dialect script.Dialect
+	// Prepare, if set, gets the world before the scenario does.
+	Prepare func(*world.World)
 }
 
-type stage struct {
+// PlayScript plays the scenario file of the request.
+func (s Stage) PlayScript() {
+	p := s.open()
+	scenario, err := s.Dialect.Parse("scenario", p.req.Source)
+	p.must(err)
+	report := scenario.Run(p.world, script.RunOptions{Engine: p.engine.Kind(), Etcd: p.req.Etcd, Update: p.req.Update, Emit: p.emit})
+	p.finish(wire.Reply{Outcome: report.Outcome, Tables: report.Tables})
+}
+
+// A play is one run on a stage.
+type play struct {
 	req    wire.Request
 	out    *wire.Writer
 	began  time.Time
 	engine engine.Engine
+	world  *world.World
 }
 
-func fault(err error) wire.Reply {
-	return wire.Reply{Outcome: reports.Outcome{Status: reports.Error, Message: err.Error()}}
-}
-
-func (s *stage) emit(event reports.Event) {
-	event.At = time.Since(s.began)
-	s.out.Event(event)
-}
-
-func (s *stage) play() wire.Reply {
-	scenario, err := script.Parse("scenario", s.req.Source)
-	if err != nil {
-		return fault(err)
+func (s Stage) open() *play {
+	syscall.CloseOnExec(wire.FrameFD)
+	p := &play{out: wire.NewWriter(os.NewFile(wire.FrameFD, "frames")), began: time.Now()}
+	if err := json.NewDecoder(os.Stdin).Decode(&p.req); err != nil {
+		fmt.Fprintln(os.Stderr, "this program is for etcdsim to start:", err)
+		os.Exit(2)
 	}
-	w, err := world.New(world.Config{Engine: s.engine, Dir: ".", Seed: s.req.Seed, Emit: s.emit})
-	if err != nil {
-		return fault(err)
+	if p.req.Dir != "" {
+		p.must(os.Chdir(p.req.Dir))
 	}
-	report := scenario.Run(w, script.RunOptions{Engine: s.engine.Kind(), Etcd: s.req.Etcd, Update: s.req.Update, Emit: s.emit})
-	return wire.Reply{Outcome: report.Outcome, Tables: report.Tables}
+	eng, err := s.Boot(p.req)
+	p.must(err)
+	p.engine = eng
+	go p.keepTime()
+	p.world, err = world.New(world.Config{Engine: eng, Dir: ".", Seed: p.req.Seed, Programs: s.Dialect.Programs, Emit: p.emit})
+	p.must(err)
+	if s.Prepare != nil {
+		s.Prepare(p.world)
+	}
+	return p
+}
+
+func (p *play) must(err error) {
+	if err != nil {
+		p.finish(wire.Reply{Outcome: reports.Outcome{Status: reports.Error, Message: err.Error()}})
+	}
+}
+
+func (p *play) emit(event reports.Event) {
+	event.At = time.Since(p.began)
+	p.out.Event(event)
 }
 
 // keepTime feeds the runner's watchdog, and ends a world that has run for too long.
-func (s *stage) keepTime() {
+func (p *play) keepTime() {
 	for range time.Tick(time.Second) {
-		elapsed := time.Since(s.began)
-		if s.out.Tick(elapsed) != nil {
+		elapsed := time.Since(p.began)
+		if p.out.Tick(elapsed) != nil {
 			os.Exit(2) // the runner is gone
 		}
-		if elapsed > s.req.TimeLimit {
-			s.finish(wire.Reply{Outcome: reports.Outcome{Status: reports.Error, BadInput: true, Message: fmt.Sprintf(
-				"the scenario was still running after %v of its own time; shorten it, or raise the time limit", s.req.TimeLimit)}})
+		if elapsed > p.req.TimeLimit {
+			p.finish(wire.Reply{Outcome: reports.Outcome{Status: reports.Error, BadInput: true, Message: fmt.Sprintf(
+				"the scenario was still running after %v of its own time; shorten it, or raise the time limit", p.req.TimeLimit)}})
 		}
 	}
 }
 
 // finish leaves the processes as they are: they end with this one, on either engine.
-func (s *stage) finish(reply wire.Reply) {
-	if traced, ok := s.engine.(interface{ Trace() string }); ok {
+func (p *play) finish(reply wire.Reply) {
+	if traced, ok := p.engine.(interface{ Trace() string }); ok {
 		reply.Trace = traced.Trace()
 	}
-	if s.out.Reply(time.Since(s.began), reply) != nil {
+	if p.out.Reply(time.Since(p.began), reply) != nil {
 		os.Exit(2)
 	}
 	os.Exit(0)

@@ -23,10 +23,14 @@ import (
 // FrameFD is the world's descriptor for frames.
 const FrameFD = 3
 
+// CallVariable tells a test binary which Go scenario to play, as "INDEX TEST".
+const CallVariable = "ETCDSIM_CALL"
+
 // A Request is one run.
 type Request struct {
 	Source    []byte // the scenario file
 	Seed      uint64
+	Dir       string // the work directory, if the world does not start in it
 	Etcd      string // the release
 	Update    bool
 	TimeLimit time.Duration              // of the world's own time
@@ -38,6 +42,7 @@ type Reply struct {
 	Outcome reports.Outcome
 	Tables  map[string]string // for an update: the new text of archive files
 	Trace   string
+	File    string // the source file in which a Go scenario ended
 }
 
 // A Frame is an event, the reply, or neither: a sign of life.

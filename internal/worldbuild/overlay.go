@@ -80,8 +80,8 @@ func (w *workspace) writeOverlay(ctx context.Context) error {
 	return writeFile(path, index)
 }
 
-// partition adds a file to each partitioned package, and returns the linked
-// directory of each of their modules.
+// partition adds the overlay of packages outside the standard library to files, and
+// returns the linked directory of each of their modules.
 func (w *workspace) partition(ctx context.Context, files overlay.Files) (map[string]string, error) {
 	out, err := w.tool().Run(ctx, "list", append(w.flags, "-deps", "-json=ImportPath,Module", modulePath+"/internal/cmd/simworld")...)
 	if err != nil {
@@ -94,7 +94,8 @@ func (w *workspace) partition(ctx context.Context, files overlay.Files) (map[str
 			return nil, err
 		}
 		group, module := groups[pkg.ImportPath], pkg.Module.Path
-		if group == "" {
+		embedded := w.spec.TestDir != "" && pkg.ImportPath == etcdmod.Prefix+"server/v3/embed"
+		if group == "" && !embedded {
 			continue
 		}
 		if links[module] == "" {
@@ -102,7 +103,12 @@ func (w *workspace) partition(ctx context.Context, files overlay.Files) (map[str
 				return nil, err
 			}
 		}
-		added, err := overlay.Partition(w.target, links[module]+strings.TrimPrefix(pkg.ImportPath, module), group)
+		var added overlay.Files
+		if dir := links[module] + strings.TrimPrefix(pkg.ImportPath, module); embedded {
+			added, err = overlay.WatchEmbedders(w.target, dir)
+		} else {
+			added, err = overlay.Partition(w.target, dir, group)
+		}
 		if err != nil {
 			return nil, err
 		}

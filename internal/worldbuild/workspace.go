@@ -69,7 +69,11 @@ func writeFile(path string, data []byte) error {
 
 func (w *workspace) tags() string {
 	tags := "faketime,etcdsim_world"
-	if info, ok := debug.ReadBuildInfo(); ok && w.spec.TestDir != "" {
+	if w.spec.TestDir == "" {
+		return tags
+	}
+	tags += ",etcdsim_test_world"
+	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
 			if setting.Key == "-tags" {
 				tags += "," + setting.Value

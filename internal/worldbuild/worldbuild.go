@@ -115,7 +115,7 @@ func Vet(ctx context.Context, spec Spec, scratch string) error {
 		return err
 	}
 	_, err = w.tool().Run(ctx, "vet", append(w.flags, "./internal/sim/...", "./internal/cmd/simworld", "./harness/...",
-		"runtime", "os", "os/signal", "syscall", "net", "net/http", "time", "fmt", "flag", "internal/abi", "internal/poll",
+		"runtime", "os", "os/exec", "os/signal", "syscall", "net", "net/http", "time", "fmt", "flag", "internal/abi", "internal/poll",
 		"crypto/tls", "crypto/x509", "crypto/internal/sysrand")...)
 	return err
 }

@@ -12,7 +12,7 @@ import (
 
 func main() {
 	realengine.Init(tools.Lookup)
-	stage.Serve(func(req wire.Request) (engine.Engine, error) {
+	stage.Stage{Boot: func(req wire.Request) (engine.Engine, error) {
 		return realengine.New(realengine.Config{Dir: ".", Version: req.Etcd, Binaries: req.Binaries})
-	})
+	}}.PlayScript()
 }

@@ -6,14 +6,11 @@ package main
 
 import (
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/sim"
 	"github.com/etcdsim/etcdsim/internal/sim/programs"
 	"github.com/etcdsim/etcdsim/internal/stage"
 	"github.com/etcdsim/etcdsim/internal/wire"
 )
 
 func main() {
-	stage.Serve(func(req wire.Request) (engine.Engine, error) {
-		return sim.Boot(sim.Config{Seed: req.Seed, Version: req.Etcd, Programs: programs.Lookup})
-	})
+	stage.Stage{Boot: func(req wire.Request) (engine.Engine, error) { return programs.Boot(req.Seed, req.Etcd, nil) }}.PlayScript()
 }

@@ -1,0 +1,84 @@
+package script
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/internal/engine"
+)
+
+// A Dialect is the language with what a user has added. The zero value adds nothing.
+type Dialect struct {
+	Programs []string
+	Commands map[string]func(w *world.World, args []string) error
+}
+
+func builtinPrograms() []string {
+	return []string{engine.Etcdctl, engine.Etcdutl, engine.Etcd, "dig", "curl"}
+}
+
+// Check refuses names that a script could not spell, or that are taken.
+func (d Dialect) Check() error {
+	check := func(kind string, names, taken []string) error {
+		for _, name := range names {
+			if name == "" || name[0] == '-' || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+				return fmt.Errorf("%q cannot name a %s; use lower-case letters, digits, '-' and '_'", name, kind)
+			}
+			if slices.Contains(taken, name) {
+				return fmt.Errorf("etcdsim has a %s %q of its own; choose another name", kind, name)
+			}
+		}
+		return nil
+	}
+	if err := check("program", d.Programs, append(builtinPrograms(), "client")); err != nil {
+		return err
+	}
+	// A user's command wins over a built-in one, so that a new built-in breaks nobody.
+	return check("command", slices.Sorted(maps.Keys(d.Commands)), nil)
+}
+
+func (d Dialect) table() table {
+	var all table
+	for _, name := range slices.Sorted(maps.Keys(d.Commands)) {
+		all = append(all, command{
+			name: name, args: "ARGS...", asserts: true, negatable: true, dashedArgs: true,
+			parse: func(p *parser) action {
+				args := p.verbatim()
+				return func(s *step) error { return d.Commands[name](s.world, args) }
+			},
+		})
+	}
+	return append(all, builtins()...)
+}
+
+// programOption goes on the commands that act on a host's etcd as a process.
+func programOption() option {
+	return option{name: "program", value: "NAME", help: "Act on this program of a Go test in place of etcd."}
+}
+
+// program reads the name of a program that may be one of also, or the user's.
+func (v value) program(also ...string) string {
+	known := append(also, v.p.dialect.Programs...)
+	if name := strings.ToLower(v.text); v.present && !slices.Contains(known, name) {
+		v.p.problemf("unknown program %s; %s", show(v.text),
+			suggest(name, known, "want "+either(known)+"; a Go test adds its own with harness.Main"))
+		return ""
+	}
+	return v.oneOf(known...)
+}
+
+// forProgram makes the hosts that act resolves stand for the program that -program names.
+func (p *parser) forProgram(act action) action {
+	if !p.has("program") {
+		return act
+	}
+	program := p.option("program").program(engine.Etcd)
+	return func(s *step) error {
+		s.program = "/" + program
+		defer func() { s.program = "" }()
+		return act(s)
+	}
+}
