@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/etcdsim/etcdsim/internal/runner"
+	language "github.com/etcdsim/etcdsim/internal/script"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -42,7 +43,7 @@ func TestWhatUpdateRecords(t *testing.T) {
 			if err := os.WriteFile(file, []byte(script+tc.before), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			scenario, err := runner.Load(file)
+			scenario, err := runner.Load(file, language.Dialect{})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -1,0 +1,172 @@
+package harness_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"go.etcd.io/etcd/server/v3/embed"
+
+	"github.com/etcdsim/etcdsim/harness"
+	"github.com/etcdsim/etcdsim/harness/world"
+)
+
+func TestMain(m *testing.M) {
+	harness.Main(m, harness.Extensions{
+		Programs: map[string]func(){"greet": greet, "keeper": keeper, "embedder": embedder, "shell-out": shellOut, "spin": spin},
+		Commands: map[string]func(*world.World, []string) error{
+			"hosts": func(w *world.World, want []string) error {
+				if got := w.Hosts(); fmt.Sprint(got) != fmt.Sprint(want) {
+					return fmt.Errorf("want hosts %v, got %v", want, got)
+				}
+				return nil
+			},
+		},
+	})
+}
+
+func greet() {
+	host, _ := os.Hostname()
+	fmt.Println("hello from", host, os.Args[1:], os.Getenv("MOOD"))
+}
+
+// keeper keeps its host's etcd running, and stops it when it is stopped itself.
+func keeper() {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	defer stop()
+	var etcd harness.LocalEtcd
+	for ; ctx.Err() == nil; time.Sleep(time.Second) {
+		if !etcd.Running() {
+			fmt.Println("starting etcd:", etcd.Start("--snapshot-count", "77"))
+		}
+	}
+	fmt.Println("stopping etcd:", etcd.Stop())
+}
+
+func embedder() {
+	cfg := embed.NewConfig()
+	cfg.Name, cfg.Dir, cfg.LogLevel = "inside", "/data", "warn"
+	cfg.ListenClientUrls = []url.URL{{Scheme: "http", Host: "0.0.0.0:7001"}}
+	cfg.AdvertiseClientUrls = []url.URL{{Scheme: "http", Host: "10.0.0.5:7001"}}
+	cfg.InitialCluster = cfg.InitialClusterFromName(cfg.Name)
+	server, err := embed.StartEtcd(cfg)
+	if err != nil {
+		panic(err)
+	}
+	<-server.Server.StopNotify()
+}
+
+func shellOut() {
+	if err := exec.Command("/bin/true").Run(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func spin() {
+	for began := time.Now(); time.Since(began) < time.Second; {
+		continue
+	}
+}
+
+func TestRun(t *testing.T) { harness.Run(t, harness.Params{Dir: "testdata", Seeds: 2}) }
+
+func TestSimulate(t *testing.T) {
+	for _, names := range [][]string{{"a"}, {"a", "b"}} {
+		harness.Simulate(t, func(w *world.World) {
+			w.Must(w.Cluster(world.ClusterOptions{}, names...))
+			w.Must(w.Start(names...))
+			w.Must(w.Eventually(time.Minute, func() error { return w.Healthy(names...) }))
+			table, err := w.Members(world.MembersOptions{})
+			if err != nil || len(table) != len(names) {
+				t.Errorf("got %v, %v", table, err)
+			}
+			if err := w.Running("nobody"); !errors.Is(err, world.ErrBadScenario) {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}
+
+const failVariable = "HARNESS_TEST_FAILS"
+
+// TestMeantToFail fails in the ways that TestFailuresExplainThemselves asks it to.
+func TestMeantToFail(t *testing.T) {
+	how := os.Getenv(failVariable)
+	if how == "file" {
+		file := filepath.Join(t.TempDir(), "stopped.txtar")
+		if err := os.WriteFile(file, []byte("seed 7\ncluster n1\nrunning n1\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		harness.Run(t, harness.Params{Files: []string{file}})
+		return
+	}
+	harness.Simulate(t, func(w *world.World) {
+		w.Must(w.Cluster(world.ClusterOptions{}, "n1"))
+		switch how {
+		case "must":
+			w.Must(w.Running("n1"))
+		case "error":
+			t.Errorf("seed %d is unlucky", w.Seed())
+		case "panic":
+			panic("oops")
+		case "step":
+			w.Must(w.After(time.Second, "the late step", func() error { return w.Paused("n1") }))
+		case "spin":
+			_, _ = w.On("n1", world.Command{Program: "spin"})
+		case "forever":
+			select {}
+		}
+	}, harness.Params{Seed: 3, Watchdog: watchdog(how), TimeLimit: time.Minute})
+}
+
+func watchdog(how string) time.Duration {
+	if how == "spin" {
+		return time.Second
+	}
+	return 0
+}
+
+func TestFailuresExplainThemselves(t *testing.T) {
+	const replay = `ETCDSIM_SEED=3 go test -count=1 -run '\^TestMeantToFail\$' github.com/etcdsim/etcdsim/harness`
+	for how, patterns := range map[string][]string{
+		"file":    {`stopped.txtar:3`, `it was never started`, `ETCDSIM_SEED=7 go test .*TestMeantToFail\$/\^stopped`},
+		"must":    {`harness_test.go:\d+`, `it was never started`, replay},
+		"error":   {`harness_test.go:\d+: seed 3 is unlucky`, replay},
+		"panic":   {`the scenario panicked: oops`},
+		"step":    {`the late step: want etcd on n1 paused`},
+		"spin":    {`clock stood still`, `harness_test\.spin`},
+		"forever": {`still running after 1m0s`},
+	} {
+		t.Run(how, func(t *testing.T) {
+			t.Parallel()
+			cmd := exec.Command(os.Args[0], "-test.run=^TestMeantToFail$")
+			cmd.Env = append(cmd.Environ(), failVariable+"="+how, "ETCDSIM_SEED=")
+			out, err := cmd.CombinedOutput()
+			if err == nil || !strings.Contains(string(out), "--- FAIL") {
+				t.Fatalf("the test passed:\n%s", out)
+			}
+			for _, pattern := range patterns {
+				if !regexp.MustCompile(pattern).Match(out) {
+					t.Errorf("no %s in:\n%s", pattern, out)
+				}
+			}
+		})
+	}
+}
+
+func TestLocalEtcdNeedsAProgram(t *testing.T) {
+	if err := (harness.LocalEtcd{}).Start(); err == nil {
+		t.Error("etcd started outside a world")
+	}
+}
