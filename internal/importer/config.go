@@ -21,6 +21,9 @@ func yamlError(s *source, err error) error {
 	if mismatch := new(yaml.TypeError); errors.As(err, &mismatch) {
 		text = mismatch.Errors[0]
 	}
+	if strings.Contains(text, "cannot start any token") {
+		text += "; YAML is indented with spaces, not tabs"
+	}
 	if rest, ok := strings.CutPrefix(text, "line "); ok {
 		return fmt.Errorf("%s:%s", s.path, rest)
 	}

@@ -90,6 +90,8 @@ func TestMistakesAreKept(t *testing.T) {
 		"removed flag":       {"-- cmd --\ndocker run etcd:v3.6.0 etcd --name a --enable-v2", "--enable-v2", "[etcd<"},
 		"unset variable":     {"-- cmd --\netcd --listen-peer-urls http://$IP:2380", "nothing sets $IP", "http://10."},
 		"record not in zone": {member + "\n-- z --\n$ORIGIN test.\nb A 10.0.0.1", "dns zone", "dns add"},
+		"comment in a value": {"-- e --\nETCD_NAME=a # " + secret, "'ETCD_NAME=a #'", "host a"},
+		"colours":            {"-- c --\n\x1b[32metcd\x1b[0m --name a", "host a", "[0m"},
 		"NXDOMAIN": {member + "\n-- z --\n;; ->>HEADER<<- status: NXDOMAIN\n;; QUESTION SECTION:\n;a.test. IN A",
 			"host a", "dns add"},
 		"stale record": {member + "--listen-peer-urls http://10.0.0.5:2380\n-- z --\na.test. A 10.0.0.9", "host a 10.0.0.5\n", "dns add"},

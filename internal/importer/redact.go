@@ -53,6 +53,10 @@ func (m *member) redact() {
 		case !isHarmless(s.name) || strings.Contains(s.value, "-----BEGIN"):
 			s.value, s.bare = omitted, false
 		default:
+			if before, _, found := strings.Cut(s.value, "#"); found && s.medium == asVariable && !strings.Contains(s.value, "@") {
+				s.value = before + "#"
+				m.notes.leftOut("what follows the # in %s; systemd and docker take it as part of the value, not as a comment", s.key)
+			}
 			s.value = withoutUserinfo(strings.TrimSpace(strings.ReplaceAll(s.value, "\n", " ")))
 		}
 	}

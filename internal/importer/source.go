@@ -62,11 +62,15 @@ type sign struct {
 }
 
 func (c *cluster) classify(files []File) error {
-	signs := signs()
+	signs, colour := signs(), regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
 	for _, f := range files {
-		s := &source{path: f.Path, text: strings.ReplaceAll(textfile.Clean(f.Data), "\u00a0", " "), named: f.Named}
+		text := colour.ReplaceAllString(strings.ReplaceAll(textfile.Clean(f.Data), "\u00a0", " "), "")
+		s, why := &source{path: f.Path, text: text, named: f.Named}, "it is not "+formats
 		switch {
+		case strings.TrimSpace(s.text) == "":
+			why = "it is empty"
 		case strings.Contains(s.text, "\x00"):
+			why = "it holds a NUL byte, so it is not text; save it as UTF-8"
 		case strings.HasPrefix(strings.TrimSpace(s.text), "-----BEGIN "):
 			s.kind = kindPEM
 		case path.Base(s.path) == "hosts":
@@ -90,7 +94,7 @@ func (c *cluster) classify(files []File) error {
 		case kindPEM:
 			c.notes.leftOut("%s, as all keys and certificates are", s.path)
 		case kindUnknown:
-			if err := c.reject(s, "it is not "+formats); err != nil {
+			if err := c.reject(s, why); err != nil {
 				return err
 			}
 		default:

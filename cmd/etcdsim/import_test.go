@@ -1,0 +1,60 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+func TestImportedScenariosRun(t *testing.T) {
+	// What the run must say about the samples that hold a mistake. The rest must pass.
+	causes := map[string]string{
+		"srv-plain": "_etcd-server-ssl._tcp",
+		"srv-tls":   "expected IP in URL for binding",
+		"env-files": "conflicting environment variable",
+		"zone":      "b.example.test",
+	}
+	samples, _ := filepath.Glob("../../internal/importer/testdata/*.txtar")
+	if len(samples) <= len(causes) {
+		t.Fatalf("found only %v", samples)
+	}
+	for _, sample := range samples {
+		name := strings.TrimSuffix(filepath.Base(sample), ".txtar")
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			etcdsim := func(args ...string) ([]byte, error) {
+				var out bytes.Buffer
+				root := newRoot()
+				root.SetArgs(args)
+				root.SetOut(&out)
+				err := root.ExecuteContext(t.Context())
+				return out.Bytes(), err
+			}
+			archive, err := txtar.ParseFile(sample)
+			if err != nil {
+				t.Fatal(err)
+			}
+			dir := t.TempDir()
+			if err := txtar.Write(archive, dir); err != nil {
+				t.Fatal(err)
+			}
+			scenario, err := etcdsim("import", dir)
+			if err != nil {
+				t.Fatal(err)
+			}
+			file := filepath.Join(dir, "imported.txtar")
+			if err := os.WriteFile(file, scenario, 0o644); err != nil {
+				t.Fatal(err)
+			}
+			out, err := etcdsim("run", file)
+			if cause, fails := causes[name]; !fails && err != nil || fails && (!errors.Is(err, exitFailed.exit()) || !bytes.Contains(out, []byte(cause))) {
+				t.Errorf("%v, want the cause %q\n%s", err, cause, out)
+			}
+		})
+	}
+}
