@@ -171,7 +171,7 @@ func TestParseTableErrors(t *testing.T) {
 		"| NAME | STATUS |\n| a | up |":        `line 2: STATUS is "up"`,
 		"| NAME | STATUS |\n| a | b | c | d |": "line 2: the row has 4 cells where the table has 2",
 		"1, started, a, 10.0.0.1:2380":         `line 1: PEER ADDRS holds "10.0.0.1:2380"`,
-		"1: name=a\n2: nmae=b":                 `line 2: a member has no "nmae"`,
+		"1: name=a\n2: nick=b":                 `line 2: a member has no "nick"`,
 		"{\n\"members\": [\n}":                 "line 3: bad JSON",
 		`{"members": 3}`:                       "line 1: the JSON is not a member list",
 		"Error: context deadline exceeded":     `line 1: "Error:" is not a column`,

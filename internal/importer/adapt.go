@@ -45,8 +45,8 @@ func (m *member) adapt() {
 		}
 	}
 	// Nothing limits restarts in a scenario, so quick ones would flood the log.
-	if m.restart != "" && m.restart != "no" && m.restartSec < time.Second {
-		m.restartSec = time.Second
+	if m.restart != "" && m.restart != "no" && m.restartDelay < time.Second {
+		m.restartDelay = time.Second
 		m.notes.guess("a second passes before a restart")
 	}
 	var hidden []string

@@ -102,7 +102,7 @@ func (c *cluster) readPod(s *source, pod manifest) error {
 		if err != nil {
 			return err
 		}
-		if m.restart, m.restartSec = "always", kubeletBackoff; isHostName(pod.Spec.NodeName) {
+		if m.restart, m.restartDelay = "always", kubeletBackoff; isHostName(pod.Spec.NodeName) {
 			m.host = pod.Spec.NodeName
 		}
 	}

@@ -20,9 +20,9 @@ type member struct {
 	image    string
 	aliases  []string // names that a container runtime resolves to it
 
-	restart    string
-	restartSec time.Duration
-	dir        string
+	restart      string
+	restartDelay time.Duration
+	dir          string
 
 	host    string
 	addrs   []netip.Addr

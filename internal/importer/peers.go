@@ -104,11 +104,12 @@ func (c *cluster) addPeers() {
 		})
 		for _, p := range peers {
 			o := c.memberFor(p)
-			if slices.ContainsFunc(c.members, func(o *member) bool { return slices.Contains(o.aliases, targetOf(p)) }) {
+			switch {
+			case slices.ContainsFunc(c.members, func(o *member) bool { return slices.Contains(o.aliases, targetOf(p)) }):
 				continue
-			} else if o == nil && len(unlisted) > 0 && len(c.zone.resolve(targetOf(p))) == 0 {
+			case o == nil && len(unlisted) > 0 && len(c.zone.resolve(targetOf(p))) == 0:
 				o, unlisted = unlisted[0], unlisted[1:]
-			} else if o == nil {
+			case o == nil:
 				o = c.mention(p, m, inSRV)
 			}
 			if o != nil {

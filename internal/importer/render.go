@@ -159,7 +159,7 @@ func (m *member) render(p *page) {
 func (m *member) renderService(p *page) {
 	service := []string{"service"}
 	if m.restart != "" && m.restart != "no" {
-		service = append(service, "-restart="+m.restart, fmt.Sprint("-restart-sec=", m.restartSec))
+		service = append(service, "-restart="+m.restart, fmt.Sprint("-restart-sec=", m.restartDelay))
 	}
 	if m.dir != "" && m.dir != "/" && !strings.Contains(m.dir, `\`) && len(m.dir) < 256 {
 		p.command("mkdir", m.host+m.dir)

@@ -171,7 +171,7 @@ func (c *cluster) addUnit(u *unit, files map[string]*source, host string, servic
 		c.members = c.members[:len(c.members)-1]
 		return c.reject(u.first, "it sets no flag and no ETCD_ variable")
 	}
-	m.restart, m.restartSec, m.dir = service.Restart, service.RestartSec, service.Dir
+	m.restart, m.restartDelay, m.dir = service.Restart, service.RestartSec, service.Dir
 	var origins []string
 	for _, name := range service.Files {
 		if s := files[name]; s != nil {

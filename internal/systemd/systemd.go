@@ -22,11 +22,11 @@ type Host struct {
 
 // A Service is how etcd is to run.
 type Service struct {
-	Args       []string // etcd's own, without the program and what wraps it
-	Env        []string // KEY=VALUE
-	Restart    string   // "no", "on-failure" or "always"
-	RestartSec time.Duration
-	Dir        string // the working directory
+	Args       []string      // etcd's own, without the program and what wraps it
+	Env        []string      // KEY=VALUE
+	Restart    string        // "no", "on-failure" or "always"
+	RestartSec time.Duration //nolint:staticcheck // the name that systemd gives it
+	Dir        string        // the working directory
 
 	Image    string   // the container image, if etcd runs in one
 	Files    []string // all that were read, as paths on the host
@@ -46,7 +46,7 @@ func (e *MissingFileError) Error() string {
 	return e.errorf("the environment file %s does not exist; add it to the host, or make it optional with a - before its name", e.Path).Error()
 }
 
-const defaultRestartSec = 100 * time.Millisecond
+const defaultRestartDelay = 100 * time.Millisecond
 
 // Load reads a unit with its drop-ins and environment files. The target is a unit's
 // name or its path on the host. A directory of drop-ins, or a drop-in inside one,
@@ -58,7 +58,7 @@ func Load(host Host, target string) (*Service, error) {
 		return nil, err
 	}
 	l := &loader{host: host, specifiers: host.specifiers(u)}
-	l.Service = Service{Restart: "no", RestartSec: defaultRestartSec, Dir: "/", Files: slices.Clone(u.files)}
+	l.Service = Service{Restart: "no", RestartSec: defaultRestartDelay, Dir: "/", Files: slices.Clone(u.files)}
 	seen := 0
 	for _, file := range u.files {
 		text, err := host.read(file)
@@ -116,7 +116,7 @@ func (l *loader) apply(s setting) (err error) {
 	case "Restart":
 		return l.restart(s)
 	case "RestartSec":
-		if l.RestartSec = defaultRestartSec; s.value != "" {
+		if l.RestartSec = defaultRestartDelay; s.value != "" {
 			l.RestartSec, err = parseSpan(s.value)
 		}
 	case "WorkingDirectory":
