@@ -40,12 +40,15 @@ func (sc *scope) parse(line Line, words []word) parsed {
 }
 
 func (p *parser) problemf(format string, args ...any) {
+	if p.hopeless() {
+		return
+	}
 	message := fmt.Sprintf(format, args...)
 	if p.cmd != nil {
 		message = p.cmd.name + ": " + message
 	}
 	p.result.problems = append(p.result.problems, message)
-	if len(p.result.problems) >= maxLineProblems {
+	if p.hopeless() {
 		p.words, p.short = nil, true
 	}
 }
@@ -311,3 +314,6 @@ func (p *parser) lastHosts() []string {
 // failed reports whether the line has a problem already, of which another
 // might be a mere consequence.
 func (p *parser) failed() bool { return len(p.result.problems) > 0 }
+
+// hopeless reports whether the line has so many problems that more would not help.
+func (p *parser) hopeless() bool { return len(p.result.problems) >= maxLineProblems }

@@ -137,6 +137,9 @@ func readLine(number int, raw string) (Line, error) {
 	if line.Words, err = splitWords(rest); err != nil {
 		return line, err
 	}
+	if i := slices.IndexFunc(line.Words, hasOpenBrace); i >= 0 {
+		return line, fmt.Errorf("a ${ in %s is never closed; add the }, or put the word in single quotes", show(line.Words[i]))
+	}
 	if len(line.Words) == 0 && len(line.Conditions) > 0 {
 		return line, errors.New("a condition covers only its own line; put the command after it")
 	}

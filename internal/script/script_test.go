@@ -69,6 +69,7 @@ func TestVetMessages(t *testing.T) {
 		{"net partition n1 n1", `a host always reaches itself`},
 		{"env ALL=n1\nstart $AL", `the variable "AL" is not set; did you mean "ALL"?`},
 		{"start $HOME", `the variable "HOME" is not set`},
+		{"stdout ${n1.ip", `a ${ in "${n1.ip" is never closed`},
 		{"stdout ${n1.name}", `a host has no "name"`},
 		{"stdout ${node.ip}", `unknown host "node"`},
 		{"! start n1", `! does not apply`},
@@ -140,6 +141,16 @@ func TestVetReportsEverythingAtOnce(t *testing.T) {
 	}
 	if want := []int{2, 3, 3, 4, 5}; !slices.Equal(lines, want) {
 		t.Errorf("problems on lines %v, want %v", lines, want)
+	}
+}
+
+func TestVetGivesUpOnAHopelessLine(t *testing.T) {
+	line := "start"
+	for i := range 1000 {
+		line += fmt.Sprintf(" h%d", i)
+	}
+	if got := problemsOf(t, line); len(got) != maxLineProblems {
+		t.Errorf("got %d problems, want %d", len(got), maxLineProblems)
 	}
 }
 

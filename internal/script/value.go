@@ -171,7 +171,7 @@ func (v value) hosts() []string {
 		v.wrong("a host's name")
 	}
 	for _, host := range hosts {
-		if v.p.isHost(host) {
+		if v.p.isHost(host) || v.p.hopeless() {
 			continue
 		}
 		hint := fmt.Sprintf("declare it on an earlier line with %q or %q", "host", "cluster")
@@ -219,7 +219,7 @@ func (v value) target() string {
 // file is a path at which something can exist by this line.
 func (v value) file() string {
 	name := v.path()
-	if name != "" && v.p.vetting && !v.p.mayExist(name) {
+	if name != "" && v.p.vetting && !v.p.hopeless() && !v.p.mayExist(name) {
 		hint := fmt.Sprintf("add it below the script, under a line %s", show("-- "+name+" --"))
 		v.p.problemf("no file %s; %s", show(name), suggest(name, v.p.fileNames(), hint))
 	}

@@ -59,6 +59,18 @@ func splitWords(line string) ([]string, error) {
 	return words, nil
 }
 
+// hasOpenBrace reports a ${ outside quotes that has no }. Expansion would drop
+// it in silence, and take quadratic time over many of them.
+func hasOpenBrace(spelled string) bool {
+	for i, chunk := range strings.Split(spelled, "'") {
+		tail := chunk[strings.LastIndex(chunk, "}")+1:]
+		if i%2 == 0 && strings.Contains(strings.ReplaceAll(tail, "$$", ""), "${") {
+			return true
+		}
+	}
+	return false
+}
+
 // A word is an argument after expansion, with what vet needs of its spelling.
 type word struct {
 	text      string
