@@ -11,6 +11,8 @@ import (
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 )
 
 // The names that [World.Pick] resolves.
@@ -65,6 +67,9 @@ func (p *probe) read(serializable bool) error {
 
 // status also notes the member's ID.
 func (p *probe) status() (resp *pb.StatusResponse, err error) {
+	if p.isRemoved() {
+		return nil, status.Error(codes.Unavailable, "it was removed from the cluster")
+	}
 	err = p.call(localLimit, func(ctx context.Context, conn *grpc.ClientConn) (err error) {
 		resp, err = pb.NewMaintenanceClient(conn).Status(ctx, &pb.StatusRequest{})
 		return err
@@ -75,6 +80,23 @@ func (p *probe) status() (resp *pb.StatusResponse, err error) {
 		p.world.mu.Unlock()
 	}
 	return resp, err
+}
+
+// isRemoved spares a removed member the Status call, at which it panics in the
+// second before it exits: https://github.com/etcd-io/etcd/issues/21966.
+func (p *probe) isRemoved() bool {
+	p.world.mu.Lock()
+	removals := len(p.world.removed)
+	p.world.mu.Unlock()
+	if removals == 0 {
+		return false
+	}
+	v, err := p.view()
+	if err != nil {
+		return false
+	}
+	m, listed := p.world.rowOf(p.run.service, v.table)
+	return !listed || p.world.wasRemoved(m.ID)
 }
 
 func leads(st *pb.StatusResponse) bool { return st.Leader != 0 && st.Leader == st.Header.GetMemberId() }
