@@ -1,7 +1,7 @@
 #!/bin/sh
 # Fetches the etcd releases that are too old to build from Go modules, as
 # DIR/vX.Y.Z/etcd and etcdctl. It installs nothing and starts no service.
-# Needs apt-get with its package lists for 3.4.23, and micromamba for 3.1.12.
+# Needs apt-get with its package lists for 3.4.23, and micromamba for the rest.
 set -eu
 
 [ $# -eq 1 ] || { echo "usage: $0 DIR" >&2; exit 2; }
@@ -37,8 +37,8 @@ debian() {
 
 conda() {
 	need micromamba &&
-		micromamba create -q -y -p "$tmp/conda" --override-channels -c conda-forge "etcd=$1" &&
-		place "$1" "$tmp/conda/bin"
+		micromamba create -q -y -p "$tmp/conda-$1" --override-channels -c conda-forge "etcd=$1" &&
+		place "$1" "$tmp/conda-$1/bin"
 }
 
 status=0
@@ -50,5 +50,7 @@ fetch() {
 	fi
 }
 fetch debian 3.4.23
+fetch conda 3.3.15
+fetch conda 3.2.21
 fetch conda 3.1.12
 exit $status
