@@ -52,6 +52,7 @@ Exit codes: 0 all passed, 1 a scenario failed or the fuzzer found something,
 	root.AddCommand(
 		newRun(),
 		newVet(),
+		newFuzz(),
 		newMatrix(),
 		newBisect(),
 		newExplain(),

@@ -23,6 +23,7 @@ func (w *World) Join(hosts ...string) error {
 		if w.liveRun(s) != nil {
 			return failf("%s is already running; to join it anew, use \"shutdown %s\" and \"wipe %[2]s\" first", s, name)
 		}
+		defer w.judge.join(s)()
 		if err := w.Eventually(stagePatience, func() error { return w.AddMember(name, opts) }); err != nil {
 			return err
 		}

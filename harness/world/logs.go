@@ -139,6 +139,7 @@ func (w *World) Exited(opts ExitOptions, hosts ...string) error {
 		case opts.Pattern != nil && !r.log.contains(opts.Pattern, 0):
 			return failf("want %s to have exited with output that matches `%s`, but no line does; it %s", s, opts.Pattern, r.ending())
 		}
+		r.asserted = true
 		if found := (excuse{r, opts.Pattern}); r.exit.Panic != "" && !slices.Contains(s.excuses, found) {
 			s.excuses = append(s.excuses, found)
 		}

@@ -74,7 +74,7 @@ func (c *change) memberID() (uint64, error) {
 func (c *change) call(verb string, request func(context.Context, pb.ClusterClient) error, shown func(m reports.Member, listed bool) bool) error {
 	probe := c.via.run.probe
 	err := probe.call(requestLimit, func(ctx context.Context, conn *grpc.ClientConn) error {
-		return request(ctx, pb.NewClusterClient(conn))
+		return request(ctx, witness{pb.NewClusterClient(conn), probe})
 	})
 	if err == nil {
 		return nil

@@ -56,6 +56,7 @@ type run struct {
 	stopping     bool // by a shutdown or a loss of power
 	killed       bool // by a crash, which a restart policy answers
 	metDiskFault bool
+	asserted     bool // the scenario expected its exit
 	exit         *reports.Exit
 }
 
@@ -110,6 +111,9 @@ func (w *World) spawn(s *service) error {
 	w.mu.Lock()
 	previous, version := s.latest, h.version
 	s.latest, r.order, r.metDiskFault = r, s.orders, h.diskBroken
+	if s.program == engine.Etcd {
+		w.judge.started(r, hasData, s.restart != RestartNo || s.managed)
+	}
 	w.mu.Unlock()
 	w.emit(reports.Event{Kind: reports.KindStart, Host: h.name, Program: s.program, Start: &reports.Start{
 		Args: r.settings.flags, Env: r.settings.env, Service: true, HasData: hasData,

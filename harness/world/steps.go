@@ -59,15 +59,21 @@ func (w *World) When(host string, pattern *regexp.Regexp, label string, f func()
 	if pattern == nil {
 		return badf("%s has no pattern", label)
 	}
-	return w.when(host, pattern, label, f)
+	return w.when(0, host, pattern, label, f)
 }
 
 // WhenSync is like When, for the next disk sync that etcd begins. It needs the simulator.
 func (w *World) WhenSync(host, label string, f func() error) error {
-	if w.engine.Kind() != engine.Sim {
-		return unsupported(fmt.Errorf("waiting for a sync: %w; run with --engine sim", engine.ErrUnsupported))
+	return w.when(0, host, nil, label, f)
+}
+
+// WhenWithin is like When, or like WhenSync if pattern is nil, but it gives up
+// after within, and that is no failure.
+func (w *World) WhenWithin(within time.Duration, host string, pattern *regexp.Regexp, label string, f func() error) error {
+	if within <= 0 {
+		return badf("%s would wait for %v; want a duration above zero", label, within)
 	}
-	return w.when(host, nil, label, f)
+	return w.when(within, host, pattern, label, f)
 }
 
 // Breakpoint pauses etcd the next time that it logs a matching line.
@@ -80,7 +86,10 @@ func (w *World) Breakpoint(host string, pattern *regexp.Regexp) error {
 	})
 }
 
-func (w *World) when(host string, pattern *regexp.Regexp, label string, f func() error) error {
+func (w *World) when(within time.Duration, host string, pattern *regexp.Regexp, label string, f func() error) error {
+	if pattern == nil && w.engine.Kind() != engine.Sim {
+		return unsupported(fmt.Errorf("waiting for a sync: %w; run with --engine sim", engine.ErrUnsupported))
+	}
 	s, err := w.service(host)
 	if err != nil {
 		return err
@@ -89,13 +98,20 @@ func (w *World) when(host string, pattern *regexp.Regexp, label string, f func()
 	w.mu.Lock()
 	s.triggers = append(s.triggers, t)
 	w.mu.Unlock()
+	st := &step{label: label, trigger: t}
+	if within > 0 {
+		st.trigger = nil // it ends by itself
+		time.AfterFunc(within, func() { w.disarm([]*trigger{t}) })
+	}
 	// The goroutine starts here because one that a simulated process starts belongs to it.
-	w.background(&step{label: label, trigger: t}, func() error {
+	w.background(st, func() error {
 		select {
 		case <-w.ctx.Done():
 			return closed()
 		case r := <-t.fired:
-			if r == nil {
+			if r == nil && within > 0 {
+				return nil
+			} else if r == nil {
 				return w.neverFired(t)
 			}
 			time.AfterFunc(headStart, func() { w.release(r) })

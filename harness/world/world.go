@@ -14,6 +14,7 @@
 package world
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/netip"
@@ -24,6 +25,7 @@ import (
 	"github.com/etcdsim/etcdsim/fakedns"
 	"github.com/etcdsim/etcdsim/faults"
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/schedule"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -33,6 +35,8 @@ type Config struct {
 	Dir      string // the engine's work directory
 	Seed     uint64
 	Programs []string // the user's, which the engine can run
+	// Book, if set, makes the choices of Anytime and Chaos in place of Seed.
+	Book *schedule.Book
 	// Emit, if set, gets every event. Calls do not overlap. It may run in the
 	// goroutine of a simulated process, so it must not block or call the World.
 	Emit func(reports.Event)
@@ -48,6 +52,8 @@ type World struct {
 	certs    authorities
 	dns      *fakedns.Server
 	steps    steps
+	book     *schedule.Book
+	judge    judge
 	ctx      context.Context // ends with Close
 	cancel   context.CancelFunc
 
@@ -70,6 +76,8 @@ type World struct {
 	removed        []uint64        // the members that RemoveMember removed
 	filled         int             // the keys that Fill has used
 	speaksV2       map[string]bool // by version: whether etcdctl needs ETCDCTL_API=3
+	load           *load           // nil unless one runs
+	loads          int
 	logBytes       int
 	broken         error // why the run cannot go on
 }
@@ -84,6 +92,7 @@ func New(cfg Config) (*World, error) {
 		engine:   cfg.Engine,
 		seed:     cfg.Seed,
 		programs: cfg.Programs,
+		book:     cmp.Or(cfg.Book, schedule.NewBook(schedule.Schedule{Seed: cfg.Seed})),
 		began:    time.Now(),
 		files:    &workDir{root: root, preloaded: map[string]bool{}},
 		sink:     cfg.Emit,
@@ -116,9 +125,12 @@ func (w *World) Close() error {
 func (w *World) Seed() uint64 { return w.seed }
 
 // Err returns what fails a scenario although no call failed: a panic of a member
-// that no [World.Exited] matched and no disk fault explains, or a limit that was
-// passed. Call it at the end, and first when something else has failed.
-func (w *World) Err() error {
+// that no [World.Exited] matched and no disk fault explains, a limit that was
+// passed, or what an oracle found. Call it at the end, and first when something
+// else has failed.
+func (w *World) Err() error { return cmp.Or(w.mishap(), w.loadErr()) }
+
+func (w *World) breakage() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.broken != nil {
@@ -146,6 +158,7 @@ func (w *World) breakDown(err error) {
 }
 
 func (w *World) emit(event reports.Event) {
+	w.judge.observe(event)
 	w.emitMu.Lock()
 	defer w.emitMu.Unlock()
 	if w.sink != nil {

@@ -7,7 +7,8 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine"
 )
 
-func (r *Runner) replay(path string, seed uint64) string {
+// Replay returns the command line that runs a file as this runner does.
+func (r *Runner) Replay(path string, seed uint64) string {
 	words := []string{"etcdsim", "run", "--seed", strconv.FormatUint(seed, 10)}
 	if r.cfg.Etcd != "" {
 		words = append(words, "--etcd", r.cfg.Etcd)

@@ -15,6 +15,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/etcdbin"
 	"github.com/etcdsim/etcdsim/internal/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/schedule"
 	"github.com/etcdsim/etcdsim/internal/wire"
 	"github.com/etcdsim/etcdsim/internal/worldbuild"
 	"github.com/etcdsim/etcdsim/reports"
@@ -94,6 +95,9 @@ type Job struct {
 	Seed   uint64 // zero for the scenario's own
 	Update bool   // rewrite the file's member tables
 	Keep   string // a directory that gets each host's log and files
+	// Choices, if set, overrule those of the seed, and are replaced by those that
+	// the run made. Such a run is part of a search, so it gets no diagnosis.
+	Choices *schedule.Schedule
 }
 
 func (job Job) seed() uint64 { return cmp.Or(job.Seed, job.Script.Seed, 1) }
@@ -103,7 +107,7 @@ func (r *Runner) Run(ctx context.Context, job Job) *reports.Result {
 	began := time.Now()
 	result := &reports.Result{
 		Scenario: job.Path, Source: job.text(), Seed: job.seed(), Etcd: r.version, Engine: string(r.cfg.Engine),
-		Replay: r.replay(job.Path, job.seed()),
+		Replay: r.Replay(job.Path, job.seed()),
 	}
 	if err := r.play(ctx, job, result); err != nil {
 		var unavailable *etcdmod.UnavailableError
@@ -117,7 +121,7 @@ func (r *Runner) Run(ctx context.Context, job Job) *reports.Result {
 	if result.Status == reports.Error && result.Line == 0 {
 		result.Line, result.Command = lastStep(result.Events)
 	}
-	if result.Status == reports.Fail {
+	if result.Status == reports.Fail && job.Choices == nil {
 		// The message holds etcd's answer to a request that it refused.
 		verdict := reports.Event{At: time.Duration(result.SimulatedSeconds * float64(time.Second)), Kind: reports.KindOutput, Line: result.Line, Text: result.Message}
 		result.Diagnosis = diagnose.Run(append(result.Events, verdict))
@@ -130,7 +134,7 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		result.Outcome = reports.Outcome{Status: reports.Skip, Message: why}
 		return nil
 	}
-	req := wire.Request{Source: job.Source, Seed: result.Seed, Etcd: r.version, Update: job.Update, TimeLimit: r.cfg.TimeLimit}
+	req := wire.Request{Source: job.Source, Seed: result.Seed, Choices: job.Choices, Etcd: r.version, Update: job.Update, TimeLimit: r.cfg.TimeLimit}
 	if req.Binaries, err = r.realBinaries(ctx, job.Scenario); err != nil {
 		return err
 	}
@@ -144,6 +148,9 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		return err
 	}
 	result.Outcome, result.Trace = reply.Outcome, reply.Trace
+	if reply.Choices != nil {
+		*job.Choices = *reply.Choices
+	}
 	if reply.File != "" {
 		result.Scenario = filepath.Base(reply.File)
 	}

@@ -3,6 +3,7 @@ package script
 import (
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/reports"
@@ -24,7 +25,11 @@ func concurrentCommands() []command {
 		},
 	}, {
 		name: "when", args: "HOST [PATTERN] CMD...", keepsOutput: true, place: timer,
-		options: []option{programOption(), {name: "sync", help: "Wait for etcd to begin its next disk sync, and take no PATTERN. Needs `--engine sim`."}},
+		options: []option{
+			programOption(),
+			{name: "sync", help: "Wait for etcd to begin its next disk sync, and take no PATTERN. Needs `--engine sim`."},
+			{name: "within", value: "D", help: "Give up after this long, without failing."},
+		},
 		summary: "Runs the command the next time etcd logs a matching line, and returns at once.",
 		detail:  "etcd gets no further until the command has begun. " + rules,
 		parse:   parseWhen,
@@ -37,20 +42,23 @@ func concurrentCommands() []command {
 }
 
 func parseWhen(p *parser) action {
-	name := p.next("HOST").host()
+	name, within := p.next("HOST").host(), p.option("within").duration()
+	var pattern *regexp.Regexp
 	if p.has("sync") {
 		p.needs(feature{"when -sync", engine.Sim})
-		later := p.concurrent()
-		return onHost(name, func(s *step, host string) error {
-			label, f := later(s)
-			return s.world.WhenSync(host, label, f)
-		})
+	} else {
+		pattern = p.next("PATTERN").notHost().pattern()
 	}
-	pattern := p.next("PATTERN").notHost().pattern()
 	later := p.concurrent()
 	return onHost(name, func(s *step, host string) error {
-		label, f := later(s)
-		return s.world.When(host, pattern, label, f)
+		switch label, f := later(s); {
+		case within > 0:
+			return s.world.WhenWithin(within, host, pattern, label, f)
+		case pattern == nil:
+			return s.world.WhenSync(host, label, f)
+		default:
+			return s.world.When(host, pattern, label, f)
+		}
 	})
 }
 

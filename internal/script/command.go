@@ -74,6 +74,7 @@ func topics() []topic {
 		{"Assertions", append([]command{membersCommand()}, assertCommands()...)},
 		{"Prefixes and time", prefixCommands()},
 		{"Concurrent steps", concurrentCommands()},
+		{"Orderings and fuzzing", fuzzCommands()},
 		{"DNS", dnsCommands()},
 		{"Network, disk and clock", faultCommands()},
 		{"Files", fileCommands()},

@@ -14,6 +14,7 @@ type parsed struct {
 	needs    []feature
 	asserts  bool
 	version  string // the etcd that it asks for
+	anytime  [2]int // how many words are left at "anytime", and after its options
 }
 
 // A parser hands one command its options and arguments. It records problems
@@ -164,7 +165,7 @@ func (p *parser) checkPlace() {
 		p.problemf("! does not apply, since it is neither an assertion nor a request that can be refused; drop the !")
 	case p.cmd.place == alone:
 		p.problemf("it cannot follow %s; give it a line of its own", nearest)
-	case p.cmd.place == mainLine && p.under("after", "when"):
+	case p.cmd.place == mainLine && p.under("after", "when", "anytime"):
 		p.problemf("a concurrent step cannot use the script's variables or output; give it a line of its own")
 	case p.cmd.place == timer && p.under("eventually", "always", "try"):
 		p.problemf("it returns at once, so %s would have no effect; put %[1]s just before the command", nearest)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/schedule"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -19,6 +20,8 @@ type RunOptions struct {
 	Engine engine.Kind
 	Etcd   string // the release, for conditions
 	Update bool   // record member tables that do not match, instead of failing
+	// Book, if set, is the world's. It learns which line each of its choices is for.
+	Book *schedule.Book
 	// Emit, if set, gets the step and output events, with At left zero. Its calls
 	// do not overlap one another, and end when Run returns.
 	Emit func(reports.Event)

@@ -36,6 +36,7 @@ type Line struct {
 
 	needs   []feature
 	version string
+	anytime [2]int
 }
 
 // Applies reports whether all conditions of the line hold.
@@ -103,7 +104,7 @@ func (s *Script) vet(body string, problems *problemList) {
 		for _, message := range p.problems {
 			problems.addf(number, "%s", message)
 		}
-		line.Commands, line.needs, line.version = p.commands, p.needs, p.version
+		line.Commands, line.needs, line.version, line.anytime = p.commands, p.needs, p.version, p.anytime
 		s.Lines = append(s.Lines, line)
 		asserts = asserts || p.asserts
 	}

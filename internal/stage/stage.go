@@ -3,6 +3,7 @@
 package stage
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/schedule"
 	"github.com/etcdsim/etcdsim/internal/script"
 	"github.com/etcdsim/etcdsim/internal/wire"
 	"github.com/etcdsim/etcdsim/reports"
@@ -30,7 +32,7 @@ func (s Stage) PlayScript() {
 	p := s.open()
 	scenario, err := s.Dialect.Parse("scenario", p.req.Source)
 	p.must(err)
-	report := scenario.Run(p.world, script.RunOptions{Engine: p.engine.Kind(), Etcd: p.req.Etcd, Update: p.req.Update, Emit: p.emit})
+	report := scenario.Run(p.world, script.RunOptions{Engine: p.engine.Kind(), Etcd: p.req.Etcd, Update: p.req.Update, Book: p.book, Emit: p.emit})
 	p.finish(wire.Reply{Outcome: report.Outcome, Tables: report.Tables})
 }
 
@@ -41,6 +43,7 @@ type play struct {
 	began  time.Time
 	engine engine.Engine
 	world  *world.World
+	book   *schedule.Book
 }
 
 func (s Stage) open() *play {
@@ -57,7 +60,10 @@ func (s Stage) open() *play {
 	p.must(err)
 	p.engine = eng
 	go p.keepTime()
-	p.world, err = world.New(world.Config{Engine: eng, Dir: ".", Seed: p.req.Seed, Programs: s.Dialect.Programs, Emit: p.emit})
+	given := cmp.Or(p.req.Choices, &schedule.Schedule{})
+	given.Seed = p.req.Seed
+	p.book = schedule.NewBook(*given)
+	p.world, err = world.New(world.Config{Engine: eng, Dir: ".", Seed: p.req.Seed, Book: p.book, Programs: s.Dialect.Programs, Emit: p.emit})
 	p.must(err)
 	if s.Prepare != nil {
 		s.Prepare(p.world)
@@ -94,6 +100,9 @@ func (p *play) keepTime() {
 func (p *play) finish(reply wire.Reply) {
 	if traced, ok := p.engine.(interface{ Trace() string }); ok {
 		reply.Trace = traced.Trace()
+	}
+	if p.req.Choices != nil && p.book != nil {
+		reply.Choices = new(p.book.Made())
 	}
 	if p.out.Reply(time.Since(p.began), reply) != nil {
 		os.Exit(2)

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/schedule"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -30,8 +31,9 @@ const CallVariable = "ETCDSIM_CALL"
 type Request struct {
 	Source    []byte // the scenario file
 	Seed      uint64
-	Dir       string // the work directory, if the world does not start in it
-	Etcd      string // the release
+	Choices   *schedule.Schedule // if set, they overrule the seed's, and the reply has those that were made
+	Dir       string             // the work directory, if the world does not start in it
+	Etcd      string             // the release
 	Update    bool
 	TimeLimit time.Duration              // of the world's own time
 	Binaries  map[string]engine.Binaries // for the real engine
@@ -42,6 +44,7 @@ type Reply struct {
 	Outcome reports.Outcome
 	Tables  map[string]string // for an update: the new text of archive files
 	Trace   string
+	Choices *schedule.Schedule
 	File    string // the source file in which a Go scenario ended
 }
 

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/etcdsim/etcdsim/internal/fuzz"
+	"github.com/etcdsim/etcdsim/internal/runner"
+	"github.com/etcdsim/etcdsim/internal/script"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+const defaultFuzzRuns = 1000
+
+type fuzzFlags struct {
+	worldFlags
+	reportFlags
+	opts fuzz.Options
+	out  string
+}
+
+func newFuzz() *cobra.Command {
+	var f fuzzFlags
+	cmd := &cobra.Command{
+		Use:   "fuzz [flags] FILE",
+		Short: "Search a scenario's orderings and faults for failures, and shrink them",
+		Long: `Fuzz runs one scenario with many seeds, which decide its "anytime" and "chaos" lines.
+It writes each distinct failure as a short scenario that fails under "etcdsim run".
+Ctrl-C ends the search and keeps what was found.`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fmt.Errorf("name one scenario file: %s", cmd.UseLine())
+			}
+			return nil
+		},
+		RunE: f.run,
+	}
+	f.worldFlags.register(cmd)
+	f.registerEtcd(cmd)
+	f.reportFlags.register(cmd)
+	flags := cmd.Flags()
+	flags.Var(positive[int]{&f.opts.Runs}, "runs", fmt.Sprintf("end after `N` runs (default %d, unless --time is set)", defaultFuzzRuns))
+	flags.DurationVar(&f.opts.Time, "time", 0, "end after `D` of wall time, such as 5m")
+	flags.Var(positive[int]{&f.opts.Findings}, "findings", "end after `N` findings")
+	flags.Var(positive[uint64]{&f.opts.Seed}, "seed", "begin with the seed `N`, not the file's seed line or 1")
+	flags.Var(shardFlag{&f.opts}, "shard", "take part I of N of the seeds, counted from 0")
+	flags.StringVar(&f.out, "out", "findings", "write the findings into `DIR`")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object for each finding, and one for the campaign")
+	return cmd
+}
+
+// shardFlag counts from 0, as Kubernetes does. N/N is 0/N, so a matrix may count from 1.
+type shardFlag struct{ opts *fuzz.Options }
+
+func (shardFlag) Type() string { return "I/N" }
+
+func (s shardFlag) String() string {
+	if s.opts.Shards == 0 {
+		return ""
+	}
+	return fmt.Sprint(s.opts.Shard, "/", s.opts.Shards)
+}
+
+func (s shardFlag) Set(text string) error {
+	var i, n int
+	if _, err := fmt.Sscanf(text+"\n", "%d/%d\n", &i, &n); err != nil || n < 1 || i < 0 || i > n {
+		return errors.New("want I/N with I from 0 to N-1, or from 1 to N, such as 0/4")
+	}
+	s.opts.Shard, s.opts.Shards = i%n, n
+	return nil
+}
+
+func (f *fuzzFlags) load(cmd *cobra.Command, file string) (err error) {
+	if cmd.Flags().Changed("time") && f.opts.Time <= 0 {
+		return errors.New("--time must be above zero, such as 5m")
+	}
+	if f.opts.Time == 0 {
+		f.opts.Runs = cmp.Or(f.opts.Runs, defaultFuzzRuns)
+	}
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a directory; name one scenario file", file)
+	}
+	if _, err := runner.Find(file); err != nil {
+		return err
+	}
+	if f.opts.Scenario, err = runner.Load(file, script.Dialect{}); err != nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), err)
+		return exitBadInput.exit()
+	}
+	return checkWritable(f.out)
+}
+
+// checkWritable fails now, and not when there is a finding to lose. It leaves no empty directory.
+func checkWritable(dir string) error {
+	_, missing := os.Stat(dir)
+	err := os.MkdirAll(dir, 0o777)
+	if err == nil {
+		var probe string
+		if probe, err = os.MkdirTemp(dir, ".etcdsim-"); err == nil {
+			err = os.Remove(probe)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("--out: cannot write findings into %q: %w", dir, err)
+	}
+	if missing != nil {
+		_ = os.Remove(dir) // another shard may be using it already
+	}
+	return nil
+}
+
+func (f *fuzzFlags) run(cmd *cobra.Command, args []string) (err error) {
+	if err := f.load(cmd, args[0]); err != nil {
+		return err
+	}
+	report, err := f.open(cmd.OutOrStdout())
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if closeErr := report.close(); closeErr != nil {
+			err = errors.Join(harnessFault(closeErr), err)
+		}
+	}()
+	if f.opts.Runner, err = f.newRunner(cmd); err != nil {
+		return err
+	}
+	view := &fuzzView{report: report, stderr: cmd.ErrOrStderr(), runner: f.opts.Runner, dir: f.out, shown: time.Now()}
+	f.opts.Jobs = f.jobs
+	f.opts.OnRun, f.opts.OnFailure, f.opts.OnFinding, f.opts.OnError = view.progress, view.failure, view.finding, view.add
+
+	summary, err := fuzz.Run(cmd.Context(), f.opts)
+	if stop, ok := errors.AsType[*fuzz.StopError](err); ok {
+		if err = view.add(stop.Result); stop.Result.Status == reports.Skip {
+			fmt.Fprintln(cmd.ErrOrStderr(), "etcdsim: the scenario is skipped, so there is nothing to fuzz")
+			report.code = exitBadInput
+		}
+	}
+	if err := errors.Join(err, view.summarize(summary, f.opts)); err != nil {
+		return harnessFault(err)
+	}
+	return cmp.Or(report.code.exit(), cmd.Context().Err())
+}

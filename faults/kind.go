@@ -1,0 +1,21 @@
+package faults
+
+// A Kind is a family of the steps that chaos picks from.
+type Kind string
+
+// The kinds.
+const (
+	KindProcess    Kind = "process"    // kills, restarts, pauses and changes of leader
+	KindPower      Kind = "power"      // reboots and losses of power
+	KindNetwork    Kind = "network"    // partitions, loss, lag and resets
+	KindDNS        Kind = "dns"        // spoiled answers, missing records, the other scheme's SRV set
+	KindDisk       Kind = "disk"       // slow, full and failing disks, and defragmentation
+	KindMembership Kind = "membership" // members added, promoted, updated and removed
+	KindRecovery   Kind = "recovery"   // a forced new cluster that grows back
+)
+
+// Kinds returns every kind.
+func Kinds() []Kind { return append(DefaultKinds(), KindMembership, KindRecovery) }
+
+// DefaultKinds returns the kinds that leave the member table as it is.
+func DefaultKinds() []Kind { return []Kind{KindProcess, KindPower, KindNetwork, KindDNS, KindDisk} }

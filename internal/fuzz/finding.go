@@ -1,0 +1,133 @@
+package fuzz
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/etcdsim/etcdsim/internal/runner"
+	"github.com/etcdsim/etcdsim/internal/schedule"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+// shrinkRuns is about how many runs a finding gets to become small.
+const shrinkRuns = 300
+
+// A Finding is the failures with one cause.
+type Finding struct {
+	Cause string        // one line
+	Name  string        // for its file; the same for the same cause
+	Count int           // of the runs that failed this way
+	Run   int           // the first of them, counted from 1
+	Wall  time.Duration // into the campaign, at that run
+
+	// Source is a scenario that fails this way under its own seed, and Result is
+	// its run. If no text does so, which a scenario that depends on more than its
+	// seed can cause, Source is nil and Result is the run that was found.
+	Source   []byte
+	Commands int // in Source
+	Result   *reports.Result
+}
+
+// Shrink runs a scenario with the choices of given, and returns a finding if that fails.
+func Shrink(ctx context.Context, r *runner.Runner, s *runner.Scenario, given schedule.Schedule, jobs int) (*reports.Result, *Finding) {
+	a := play(ctx, r, s, given)
+	if a.result.Status != reports.Fail {
+		return a.result, nil
+	}
+	return a.result, (&shrinking{runner: r, scenario: s, jobs: jobs}).finding(ctx, a)
+}
+
+type shrinking struct {
+	runner   *runner.Runner
+	scenario *runner.Scenario
+	jobs     int
+}
+
+// finding stops shrinking when ctx ends, but still checks what it has.
+func (sh *shrinking) finding(ctx context.Context, a attempt) *Finding {
+	stages := []schedule.Schedule{a.made}
+	schedule.Shrink(a.made, shrinkRuns, func(candidates []schedule.Schedule) (int, schedule.Schedule) {
+		at, made := sh.firstFailure(ctx, candidates, a.cause)
+		if at >= 0 {
+			stages = append(stages, made)
+		}
+		return at, made
+	})
+	f := &Finding{
+		Cause: a.cause.title, Count: 1, Result: a.result,
+		Name: fmt.Sprintf("%s-%06x.txtar", sh.scenario.Name(), hash(0, a.cause.key)>>40),
+	}
+	for _, s := range slices.Backward(stages) {
+		plain, err := sh.scenario.WithSource(f.Name, render(sh.scenario, s, sh.runner.Version(), a.cause))
+		if err != nil {
+			continue
+		}
+		result := sh.runner.Run(context.WithoutCancel(ctx), runner.Job{Scenario: plain})
+		if got := causeOf(result); result.Status == reports.Fail && got.key == a.cause.key {
+			f.Cause, f.Source, f.Commands, f.Result = got.title, plain.Source, len(plain.Script.Lines), result
+			break
+		}
+	}
+	return f
+}
+
+// firstFailure goes by the order of the candidates, not by which run ends first.
+func (sh *shrinking) firstFailure(ctx context.Context, candidates []schedule.Schedule, want cause) (int, schedule.Schedule) {
+	made := slices.Clone(candidates)
+	jobs := func(yield func(runner.Job) bool) {
+		for i := range made {
+			if !yield(runner.Job{Scenario: sh.scenario, Seed: made[i].Seed, Choices: &made[i]}) {
+				return
+			}
+		}
+	}
+	at := 0
+	for result := range sh.runner.RunAll(ctx, jobs, max(sh.jobs, 1)) {
+		if result.Status == reports.Fail && causeOf(result).key == want.key {
+			return at, made[at]
+		}
+		at++
+	}
+	return -1, schedule.Schedule{}
+}
+
+// Save writes the finding into dir, and points its result there. It replaces no
+// file: if its name is taken by another text, it gets a number.
+func (f *Finding) Save(dir string, r *runner.Runner) (path string, err error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	path = filepath.Join(dir, f.Name)
+	for n := 2; ; n++ {
+		if err = create(path, f.Source); !errors.Is(err, fs.ErrExist) {
+			break
+		}
+		if old, readErr := os.ReadFile(path); readErr == nil && bytes.Equal(old, f.Source) {
+			err = nil
+			break
+		}
+		path = filepath.Join(dir, fmt.Sprint(strings.TrimSuffix(f.Name, ".txtar"), "-", n, ".txtar"))
+	}
+	if err != nil {
+		return "", err
+	}
+	f.Result.Scenario, f.Result.Replay = path, r.Replay(path, f.Result.Seed)
+	return path, nil
+}
+
+func create(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
+}

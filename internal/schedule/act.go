@@ -1,0 +1,96 @@
+package schedule
+
+import "github.com/etcdsim/etcdsim/faults"
+
+// An Act is what a step does. Its value is its name in a campaign's summary.
+type Act string
+
+// The acts.
+const (
+	Crash   Act = "crash"
+	Restart Act = "restart"
+	Pause   Act = "pause"
+	Elect   Act = "elect"
+
+	Reboot    Act = "reboot"
+	PowerLoss Act = "power loss"
+	Blackout  Act = "blackout" // of every host
+
+	Isolate   Act = "isolate"
+	Partition Act = "partition"
+	Lag       Act = "lag"
+	Reset     Act = "reset"
+
+	DNSFail     Act = "dns fail"
+	DNSDelay    Act = "dns delay"
+	DropRecord  Act = "missing record"
+	OtherScheme Act = "other scheme's SRV"
+
+	DiskSlow  Act = "disk slow"
+	DiskFull  Act = "disk full"
+	DiskError Act = "disk error"
+	Defrag    Act = "defrag"
+
+	Join       Act = "join"
+	AddLearner Act = "add learner"
+	AddVoter   Act = "add voter"
+	Promote    Act = "promote"
+	Update     Act = "update"
+	Remove     Act = "remove"
+	Write      Act = "write" // gives joiners something to catch up with
+
+	ForceNew Act = "force new cluster"
+)
+
+// actsOf lists an act as often as it is likely.
+func actsOf(kind faults.Kind) []Act {
+	switch kind {
+	case faults.KindProcess:
+		return []Act{Crash, Crash, Crash, Restart, Restart, Pause, Pause, Elect}
+	case faults.KindPower:
+		return []Act{Reboot, PowerLoss, PowerLoss, PowerLoss, Blackout}
+	case faults.KindNetwork:
+		return []Act{Isolate, Isolate, Partition, Partition, Partition, Lag, Lag, Reset}
+	case faults.KindDNS:
+		return []Act{DNSFail, DNSFail, DNSDelay, DropRecord, DropRecord, OtherScheme}
+	case faults.KindDisk:
+		return []Act{DiskSlow, DiskSlow, DiskSlow, DiskFull, DiskError, Defrag}
+	case faults.KindMembership:
+		return []Act{Join, Join, AddLearner, AddLearner, AddVoter, Promote, Promote, Update, Update, Remove, Remove, Write}
+	case faults.KindRecovery:
+		return []Act{ForceNew}
+	}
+	return nil
+}
+
+// IsFault reports whether the act happens to a cluster, at any moment, where the
+// others are what its operator does, one after the other.
+func (a Act) IsFault() bool {
+	switch a {
+	case Join, AddLearner, AddVoter, Promote, Update, Remove, Write, ForceNew:
+		return false
+	}
+	return true
+}
+
+// cuesAfter returns patterns for what members log soon after an act. A sync
+// follows nearly everything.
+func cuesAfter(act Act) []string {
+	cues := []string{CueSync, CueSync}
+	elections := []string{"became (pre-)?candidate", "became leader", "became follower", "elected leader"}
+	snapshots := []string{"triggering snapshot", "saved snapshot", "sending merged snapshot", "receiving database snapshot", "applying snapshot", "restoring mvcc store"}
+	starts := []string{"opened backend db", "starting etcd server", "established TCP streaming", "published local member"}
+	switch act {
+	case Crash, Restart, Reboot, PowerLoss, Blackout, DiskFull, DiskError:
+		return append(append(append(cues, starts...), elections...), snapshots...)
+	case Join, AddLearner, AddVoter, Promote:
+		return append(append(append(cues, starts...), "added member", "promote member", "switched to configuration", "switched to configuration"), snapshots...)
+	case Update, Remove:
+		return append(cues, "(updated|removed) member", "switched to configuration", "stopping remote peer")
+	case Defrag:
+		return append(cues, "defragmenting")
+	case Write:
+		return append(append(cues, "compact tree index", "finished scheduled compaction"), snapshots...)
+	}
+	return append(append(cues, elections...), snapshots...)
+}

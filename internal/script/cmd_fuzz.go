@@ -1,0 +1,105 @@
+package script
+
+import (
+	"slices"
+	"time"
+
+	"github.com/etcdsim/etcdsim/faults"
+	"github.com/etcdsim/etcdsim/harness/world"
+)
+
+func fuzzCommands() []command {
+	return []command{{
+		name: "anytime", args: "CMD...", keepsOutput: true, place: timer,
+		options: []option{{name: "within", value: "D", fallback: "5s", help: "The longest delay."}},
+		summary: "Runs the command at a moment that the seed picks, and returns at once.",
+		detail:  "In all else it is like `after`, which takes its place in a finding.",
+		parse: func(p *parser) action {
+			if p.under("anytime") {
+				p.problemf("a line takes one anytime; give this one the sum of both as -within")
+			}
+			p.result.anytime = [2]int{len(p.words) + len(p.options) + 1, len(p.words)}
+			within, later := p.option("within").duration(), p.concurrent()
+			return func(s *step) error {
+				label, f := later(s)
+				s.claimChoice()
+				return s.world.Anytime(within, label, f)
+			}
+		},
+	}, {
+		name: "chaos", asserts: true, place: alone,
+		options: []option{
+			{name: "for", value: "D", fallback: "30s", help: "No step begins later than this."},
+			{name: "faults", value: "KINDS", help: "Some of `process`, `power`, `network`, `dns`, `disk`, `membership` and `recovery`, with commas. The first five by default."},
+			{name: "background", help: "Schedule the faults and their ends as concurrent steps, and return at once. Not for `membership` and `recovery`."},
+		},
+		summary: "Injects faults that the seed picks, then heals and restarts everything.",
+		detail:  "It implies `oracles`. It may leave members of its own in the cluster, and flags such as `--snapshot-count` on the others.",
+		parse:   parseChaos,
+	}, {
+		name: "oracles", asserts: true, place: alone, keepsOutput: true,
+		summary: "Turns on the fuzzer's checks for the rest of the scenario.",
+		detail: "They want no exit that nothing asked for, a member table that follows what etcd acknowledged, one cluster ID, " +
+			"one leader in a term, and equal hashes. A breach fails the scenario at its end.",
+		parse: withWorld((*world.World).Oracles),
+	}, {
+		name: "load start", place: alone,
+		summary: "Starts background reads, writes and transactions.",
+		detail:  "Three clients use a few keys under `load/`, each time through a member that the seed picks.",
+		parse:   withWorld((*world.World).StartLoad),
+	}, {
+		name: "load stop", asserts: true, place: alone,
+		summary: "Ends the load, and checks that it was linearizable.",
+		detail:  "It reads each key from each member first, and fails if no request was ever answered.",
+		parse:   withWorld((*world.World).StopLoad),
+	}, {
+		name: "converged", asserts: true, negatable: true,
+		summary: "Checks that every member is running and healthy, and that they agree.",
+		detail: "They must hold one cluster ID and one member table, and the voters one key-value hash at a common revision. " +
+			"The members are the rows of the table, and every running etcd that was not removed.",
+		parse: withWorld((*world.World).Converged),
+	}}
+}
+
+func withWorld(method func(*world.World) error) func(*parser) action {
+	return func(*parser) action { return func(s *step) error { return method(s.world) } }
+}
+
+func parseChaos(p *parser) action {
+	opts := world.ChaosOptions{For: p.option("for").duration(), Background: p.has("background")}
+	var names []string
+	for _, kind := range faults.Kinds() {
+		names = append(names, string(kind))
+	}
+	kinds := p.option("faults")
+	for _, name := range kinds.list() {
+		kind := faults.Kind(kinds.part("the kind", name).oneOf(names...))
+		if opts.Background && kind != "" && !slices.Contains(faults.DefaultKinds(), kind) {
+			p.problemf("%s waits for etcd's answers, so it cannot run in the background; give it a chaos line of its own", kind)
+		}
+		opts.Kinds = append(opts.Kinds, kind)
+	}
+	if len(opts.Kinds) == 0 {
+		kinds.wrong(either(names))
+	}
+	if len(p.hosts) == 0 {
+		p.problemf("there is no host yet; put %q on an earlier line", "cluster")
+	}
+	return func(s *step) error {
+		s.claimChoice()
+		return s.world.Chaos(opts)
+	}
+}
+
+// claimChoice marks the world's next choice as that of this line.
+func (s *step) claimChoice() {
+	if s.opts.Book != nil {
+		s.opts.Book.At(s.line.Number)
+	}
+}
+
+// WithAfter returns the words of a line that has "anytime", with "after" in its place.
+func (l Line) WithAfter(d time.Duration) []string {
+	from, to := len(l.Words)-l.anytime[0], len(l.Words)-l.anytime[1]
+	return slices.Concat(l.Words[:from], []string{"after", d.String()}, l.Words[to:])
+}
