@@ -30,7 +30,7 @@ func (w *World) Join(hosts ...string) error {
 		return w.Eventually(stagePatience, func() error {
 			// A joiner exits when the peer that it asks has not yet applied the addition.
 			down := w.Running(name)
-			if err := cmp.Or(w.start(s), down); err != nil {
+			if err := cmp.Or(w.Start(name), down); err != nil {
 				return err
 			}
 			if err := w.Healthy(name); err != nil {
