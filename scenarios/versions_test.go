@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/etcdsim/etcdsim/internal/runner"
+	"github.com/etcdsim/etcdsim/internal/script"
 	"github.com/etcdsim/etcdsim/internal/textfile"
 	"github.com/etcdsim/etcdsim/reports"
 )
@@ -110,7 +111,7 @@ func (bug fixedBug) showsIn(result *reports.Result) bool {
 }
 
 func (bug fixedBug) runOn(t *testing.T, etcd string) []*reports.Result {
-	scenario, err := runner.Load(bug.path())
+	scenario, err := runner.Load(bug.path(), script.Dialect{})
 	if err != nil {
 		t.Fatal(err)
 	}
