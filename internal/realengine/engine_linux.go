@@ -50,6 +50,9 @@ func New(config Config) (engine.Engine, error) {
 	if err := unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
 		return nil, confine.ExplainStart(fmt.Errorf("mounting /proc: %w", err))
 	}
+	if err := unix.Mount("tmpfs", pipeDir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
+		return nil, confine.ExplainStart(fmt.Errorf("mounting a tmpfs: %w", err))
+	}
 	network, err := newNetwork()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w; the kernel needs bridge, veth and nf_tables (sudo modprobe -a bridge veth nf_tables)", confine.ErrUnavailable, err)
@@ -109,7 +112,7 @@ func (e *realEngine) checkAddrs(addrs []netip.Addr, owner *host) ([]netip.Addr, 
 	var plain []netip.Addr
 	for _, addr := range addrs {
 		addr = addr.Unmap()
-		if !addr.IsGlobalUnicast() || addr.Zone() != "" || addr == gateway(addr) {
+		if !addr.IsGlobalUnicast() || addr.Zone() != "" {
 			return nil, fmt.Errorf("a host cannot have the address %s; use one such as 10.0.0.11 or fd00::11", addr)
 		}
 		for _, h := range e.hosts {

@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -66,13 +65,13 @@ func (c Config) binary(spec engine.Spec) (string, error) {
 	return path, nil
 }
 
-// tidy removes the one mount point that a process may need, once none does.
+// tidy removes the mount points that a process may need, once none does.
 func (h *host) tidy() {
 	if len(h.processes) > 0 {
 		return
 	}
 	if work, err := os.OpenRoot(h.engine.config.Dir); err == nil {
-		_ = work.Remove(filepath.Join(h.name, libraryDir)) // absent after a static binary
+		removeFixtures(work, h.name)
 		_ = work.Close()
 	}
 }

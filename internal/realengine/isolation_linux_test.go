@@ -82,7 +82,7 @@ func TestFileGuard(t *testing.T) {
 
 		// The test binary has the directory of libraries only if it uses cgo.
 		names, dynamic := strings.CutPrefix(a.ask("list /"), ".etcdsim ")
-		if names != "etc secret sock" {
+		if names != "dev etc proc secret sock" {
 			t.Errorf("the root holds %s", names)
 		}
 		if dynamic {
@@ -93,6 +93,17 @@ func TestFileGuard(t *testing.T) {
 		if entries, _ := os.ReadDir(filepath.Join(w.dir, "n1")); len(entries) != 3 {
 			t.Errorf("left behind: %v", entries)
 		}
+	})
+}
+
+func TestSpecialFiles(t *testing.T) {
+	withWorld(t, func(w *world) {
+		a := w.agent(w.host("n1", "10.0.0.11"))
+		a.expect("write /dev/null", "ok")
+		a.expect("read /dev/null", "")
+		a.expect("write /dev/stdout", "writtenok")
+		a.expect("list /dev", "null stderr stdout")
+		a.expect("list /proc/self", "fd")
 	})
 }
 

@@ -59,20 +59,21 @@ type launch struct {
 	root, hostname, dir string
 	program             string
 	binary              string // on the machine; "" for a tool
+	stdout, stderr      string // the paths of its output pipes
 	env, args           []string
 }
 
 // encode returns the launcher's command line, which carries any bytes but NUL.
 func (l launch) encode() []string {
-	fixed := []string{"etcdsim", launchMode, l.root, l.hostname, l.dir, l.program, l.binary, strconv.Itoa(len(l.env))}
+	fixed := []string{"etcdsim", launchMode, l.root, l.hostname, l.dir, l.program, l.binary, l.stdout, l.stderr, strconv.Itoa(len(l.env))}
 	return slices.Concat(fixed, l.env, l.args)
 }
 
 func decodeLaunch(args []string) (launch, error) {
-	if len(args) >= 6 {
-		rest := args[6:]
-		if n, err := strconv.Atoi(args[5]); err == nil && 0 <= n && n <= len(rest) {
-			return launch{args[0], args[1], args[2], args[3], args[4], rest[:n], rest[n:]}, nil
+	if len(args) >= 8 {
+		rest := args[8:]
+		if n, err := strconv.Atoi(args[7]); err == nil && 0 <= n && n <= len(rest) {
+			return launch{args[0], args[1], args[2], args[3], args[4], args[5], args[6], rest[:n], rest[n:]}, nil
 		}
 	}
 	return launch{}, errors.New("malformed request to the launcher")
@@ -102,7 +103,7 @@ func (l launch) exec() error {
 	if err != nil {
 		return &os.PathError{Op: "open", Path: image.entry(), Err: err}
 	}
-	if err := enterRoot(l.root, image.mounts(l.program)); err != nil {
+	if err := l.enterRoot(image.mounts(l.program)); err != nil {
 		return err
 	}
 	if err := dropCapabilities(); err != nil {

@@ -25,10 +25,10 @@ type network struct {
 }
 
 // gateway is the hosts' name for the bridge, in the family of addr. It never
-// appears in a packet. The IPv4 one is the dummy address of RFC 7600.
+// appears in a packet. It is link-local, which no host's address may be.
 func gateway(addr netip.Addr) netip.Addr {
 	if addr.Is4() {
-		return netip.AddrFrom4([4]byte{192, 0, 0, 8})
+		return netip.AddrFrom4([4]byte{169, 254, 0, 1})
 	}
 	return netip.MustParseAddr("fe80::1")
 }

@@ -13,6 +13,10 @@ import (
 // maxLine bounds the memory for one line. A longer one arrives in pieces.
 const maxLine = 64 << 20
 
+// pipeDir holds the names of output pipes while a process starts. The engine
+// covers this unused directory of its own /proc with a tmpfs.
+const pipeDir = "/proc/fs"
+
 // An outputPipe holds a writer to the pace of its reader, so that a breakpoint
 // is not late. The pipe has room for one write, and the reader looks at a copy
 // before it takes the write out. Until then the next write blocks.
@@ -21,29 +25,47 @@ type outputPipe struct {
 	copyReader, copyWriter *os.File
 }
 
-func newOutputPipe() (*outputPipe, error) {
+// newOutputPipe leaves a name for the pipe at path, which the caller removes.
+func newOutputPipe(path string) (*outputPipe, error) {
 	var p outputPipe
 	var err error
-	if p.reader, p.writer, err = packetPipe(); err != nil {
+	if p.reader, p.writer, err = packetPipe(path); err != nil {
 		return nil, err
 	}
-	if p.copyReader, p.copyWriter, err = packetPipe(); err != nil {
+	defer os.Remove(path + ".copy")
+	if p.copyReader, p.copyWriter, err = packetPipe(path + ".copy"); err != nil {
 		return nil, errors.Join(err, p.reader.Close(), p.writer.Close())
 	}
 	return &p, nil
 }
 
 // packetPipe returns a blocking pipe that holds one write of up to a page.
-func packetPipe() (r, w *os.File, err error) {
-	var fds [2]int
-	if err := unix.Pipe2(fds[:], unix.O_DIRECT|unix.O_CLOEXEC); err != nil {
+func packetPipe(path string) (r, w *os.File, err error) {
+	if err := unix.Mkfifo(path, 0o600); err != nil {
 		return nil, nil, fmt.Errorf("making a pipe: %w", err)
 	}
-	r, w = os.NewFile(uintptr(fds[0]), "pipe"), os.NewFile(uintptr(fds[1]), "pipe")
+	if r, err = openPipe(path, unix.O_RDONLY); err != nil {
+		return nil, nil, err
+	}
+	if w, err = openPipe(path, unix.O_WRONLY); err != nil {
+		return nil, nil, errors.Join(err, r.Close())
+	}
 	if _, err := unix.FcntlInt(r.Fd(), unix.F_SETPIPE_SZ, os.Getpagesize()); err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("shrinking a pipe: %w", err), r.Close(), w.Close())
 	}
 	return r, w, nil
+}
+
+// openPipe does not wait for the other end.
+func openPipe(path string, access int) (*os.File, error) {
+	fd, err := unix.Open(path, access|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, fmt.Errorf("opening a pipe: %w", err)
+	}
+	if _, err := unix.FcntlInt(uintptr(fd), unix.F_SETFL, unix.O_DIRECT); err != nil {
+		return nil, errors.Join(fmt.Errorf("making a pipe keep writes apart: %w", err), unix.Close(fd))
+	}
+	return os.NewFile(uintptr(fd), "pipe"), nil
 }
 
 // Close closes all but the writer, which belongs to the process.

@@ -46,8 +46,14 @@ func startProcess(request launch, space namespace, spec engine.Spec) (_ *process
 		}
 	}()
 	p := &process{space: space, output: spec.Output, done: make(chan struct{})}
-	for _, pipe := range []**outputPipe{&p.stdout, &p.stderr} {
-		if *pipe, err = newOutputPipe(); err != nil {
+	pipes, err := os.MkdirTemp(pipeDir, "")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(pipes)
+	request.stdout, request.stderr = pipes+"/stdout", pipes+"/stderr"
+	for path, pipe := range map[string]**outputPipe{request.stdout: &p.stdout, request.stderr: &p.stderr} {
+		if *pipe, err = newOutputPipe(path); err != nil {
 			return nil, err
 		}
 		ours, theirs = append(ours, *pipe), append(theirs, (*pipe).writer)

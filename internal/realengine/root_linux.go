@@ -10,15 +10,19 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// enterRoot makes root the whole file system of this mount namespace, with the
+// enterRoot makes l.root the whole file system of this mount namespace, with the
 // files of libraries read-only in libraryDir. The kernel is then the file guard:
 // no path, link or unix socket leads anywhere else.
-func enterRoot(root string, libraries map[string]string) error {
+func (l launch) enterRoot(libraries map[string]string) error {
+	root := l.root
 	if err := checkPlainDir(root); err != nil {
 		return err
 	}
 	// Without noexec, LD_PRELOAD would run a file of the scenario as code.
-	if err := bind(root, root, unix.MS_NOEXEC); err != nil {
+	if err := bind(root, root, unix.MS_NOEXEC|unix.MS_NODEV); err != nil {
+		return err
+	}
+	if err := mountDevices(root, l.stdout, l.stderr); err != nil {
 		return err
 	}
 	if len(libraries) > 0 {
@@ -44,11 +48,15 @@ func checkPlainDir(path string) error {
 	return nil
 }
 
-func mountLibraries(dir string, files map[string]string) error {
-	if err := os.Mkdir(dir, 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
+func makePlainDir(path string) error {
+	if err := os.Mkdir(path, 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	if err := checkPlainDir(dir); err != nil {
+	return checkPlainDir(path)
+}
+
+func mountLibraries(dir string, files map[string]string) error {
+	if err := makePlainDir(dir); err != nil {
 		return err
 	}
 	if err := unix.Mount("tmpfs", dir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=755"); err != nil {
@@ -78,8 +86,8 @@ func restrict(target string, flags uintptr) error {
 	var stat unix.Statfs_t
 	err := unix.Statfs(target, &stat)
 	if err == nil {
-		flags |= uintptr(stat.Flags) & (unix.MS_RDONLY | unix.MS_NOEXEC) // the same bits as in statfs
-		err = unix.Mount("", target, "", unix.MS_REMOUNT|unix.MS_BIND|unix.MS_NOSUID|unix.MS_NODEV|flags, "")
+		flags |= uintptr(stat.Flags) & (unix.MS_RDONLY | unix.MS_NOEXEC | unix.MS_NODEV) // the same bits as in statfs
+		err = unix.Mount("", target, "", unix.MS_REMOUNT|unix.MS_BIND|unix.MS_NOSUID|flags, "")
 	}
 	if err != nil {
 		return &os.PathError{Op: "remount", Path: target, Err: err}
