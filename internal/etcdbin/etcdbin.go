@@ -5,6 +5,7 @@ package etcdbin
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -31,13 +32,13 @@ func notAvailable(version, reason string) error {
 
 // Resolve returns the binaries for what the user named: a release, an etcd
 // checkout, a binary, or a directory that holds one. It runs what it finds, so
-// text from a scenario goes to ResolveRelease instead.
+// text from a scenario goes to ResolveOffered instead.
 //
 // Where there is no etcdctl, the default release's tools stand in. progress hears
 // of each build before it starts. What cannot be had is an *etcdmod.UnavailableError.
 func Resolve(ctx context.Context, versionOrPath string, progress func(string)) (engine.Binaries, error) {
-	if _, ok := etcdmod.ParseRelease(versionOrPath); ok {
-		return ResolveRelease(ctx, versionOrPath, progress)
+	if version, ok := etcdmod.ParseRelease(versionOrPath); ok {
+		return resolveRelease(ctx, version, progress)
 	}
 	path, err := filepath.Abs(versionOrPath)
 	if err != nil {
@@ -56,6 +57,10 @@ func Resolve(ctx context.Context, versionOrPath string, progress func(string)) (
 		return engine.Binaries{}, &etcdmod.UnavailableError{Message: fmt.Sprintf(
 			"%q is not a release such as v3.6.3, an etcd binary, or a checkout of etcd 3.5 or later", versionOrPath)}
 	}
+	return resolveBinary(ctx, path, progress)
+}
+
+func resolveBinary(ctx context.Context, path string, progress func(string)) (engine.Binaries, error) {
 	found, err := inspect(ctx, path)
 	if err != nil {
 		return engine.Binaries{}, &etcdmod.UnavailableError{Message: err.Error()}
@@ -63,10 +68,44 @@ func Resolve(ctx context.Context, versionOrPath string, progress func(string)) (
 	return complete(ctx, found, progress)
 }
 
-// ResolveRelease is Resolve for text that may come from a stranger. It accepts
-// only the name of a release, and returns binaries that the user offered under
-// that name or else builds them.
-func ResolveRelease(ctx context.Context, version string, progress func(string)) (engine.Binaries, error) {
+// ErrRefused is wrapped by the error for text that ResolveOffered does not accept.
+var ErrRefused = errors.New("a scenario may not run that")
+
+// ResolveOffered is Resolve for text that may come from a stranger. It accepts a
+// release, or the path of an etcd beneath a directory in which the user offers binaries.
+func ResolveOffered(ctx context.Context, text string, progress func(string)) (engine.Binaries, error) {
+	if version, ok := etcdmod.ParseRelease(text); ok {
+		return resolveRelease(ctx, version, progress)
+	}
+	// Abs takes out every "..", so the path that is checked is the one that runs.
+	path, err := filepath.Abs(text)
+	if err != nil || text == "" || !slices.ContainsFunc(offered(), func(dir string) bool { return beneath(dir, path) }) {
+		return engine.Binaries{}, fmt.Errorf("%w: %q is not a release such as v3.6.3, nor a path that you offered; "+
+			"if you trust it, name it with --etcd, or list its directory in %s", ErrRefused, text, PathVariable)
+	}
+	if info, err := os.Stat(path); err != nil {
+		return engine.Binaries{}, &etcdmod.UnavailableError{Message: fmt.Sprintf("etcd %s is not available: there is no such file", text)}
+	} else if info.IsDir() {
+		path = filepath.Join(path, "etcd")
+	}
+	// The directory may hold other programs, and inspect runs one outside the namespaces.
+	if name := filepath.Base(path); name != "etcd" && !strings.HasPrefix(name, "etcd-") {
+		return engine.Binaries{}, fmt.Errorf("%w: %q is not named etcd or etcd-SOMETHING", ErrRefused, text)
+	}
+	return resolveBinary(ctx, path, progress)
+}
+
+func beneath(dir, path string) bool {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return false
+	}
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// resolveRelease prefers binaries that the user offers under that name to a build.
+func resolveRelease(ctx context.Context, version string, progress func(string)) (engine.Binaries, error) {
 	found, err := release(ctx, version, progress)
 	if err != nil {
 		return engine.Binaries{}, err
@@ -84,11 +123,7 @@ func offered() []string {
 	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
 }
 
-func release(ctx context.Context, text string, progress func(string)) (engine.Binaries, error) {
-	version, ok := etcdmod.ParseRelease(text)
-	if !ok {
-		return engine.Binaries{}, fmt.Errorf("%q is not a release such as v3.6.3; to run a binary of your own, put it at DIR/vX.Y.Z/etcd and set %s=DIR", text, PathVariable)
-	}
+func release(ctx context.Context, version string, progress func(string)) (engine.Binaries, error) {
 	for _, dir := range offered() {
 		path, err := filepath.Abs(filepath.Join(dir, version, "etcd"))
 		if err != nil || !isFile(path) {

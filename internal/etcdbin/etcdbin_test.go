@@ -77,18 +77,31 @@ func TestOfferedBinaries(t *testing.T) {
 	wantError(t, err, "not a release such as")
 }
 
-func TestAScenarioCannotNameAPath(t *testing.T) {
+func TestAScenarioNamesOnlyWhatIsOffered(t *testing.T) {
 	dir := isolate(t)
 	t.Chdir(dir)
 	t.Setenv(PathVariable, ":"+filepath.Join(dir, "offered"))
-	etcd := fakeEtcd(t, "3.1.12", dir, "v3.1.12")
-	for _, name := range []string{etcd, "v3.1.12", "./v3.1.12", "../v3.1.12", "v3.1.12/etcd", "v3.1.12-x/../../v3.1.12", ""} {
-		if got, err := ResolveRelease(t.Context(), name, quiet); err == nil {
-			t.Errorf("%q: got %+v", name, got)
+	etcd, sibling := fakeEtcd(t, "3.1.12", dir, "v3.1.12"), fakeEtcd(t, "3.1.12", dir, "offered-not")
+	other := filepath.Join(dir, "offered", "other")
+	check(t, os.Rename(fakeEtcd(t, "3.1.12", dir, "offered"), other))
+	for _, name := range []string{etcd, sibling, other, "./v3.1.12", "offered/../v3.1.12", "v3.1.12/etcd", "v3.1.12-x/../../v3.1.12", "v3.6", ""} {
+		if got, err := ResolveOffered(t.Context(), name, quiet); !errors.Is(err, ErrRefused) {
+			t.Errorf("%q: got %+v, %v", name, got, err)
 		}
 	}
-	if isFile(etcd + ".ran") {
-		t.Error("the binary was run")
+	_, err := ResolveOffered(t.Context(), "v3.1.12", quiet)
+	wantError(t, err, "not available")
+	if isFile(etcd+".ran") || isFile(sibling+".ran") || isFile(other+".ran") {
+		t.Error("a binary was run")
+	}
+
+	vendor := fakeEtcd(t, "3.5.21", dir, "offered", "acme")
+	write(t, "", dir, "offered", "acme", "etcdctl")
+	write(t, "", dir, "offered", "acme", "etcdutl")
+	for _, name := range []string{vendor, "offered/acme"} {
+		if got, err := ResolveOffered(t.Context(), name, quiet); err != nil || got.Etcd != vendor {
+			t.Errorf("%q: got %+v, %v", name, got, err)
+		}
 	}
 }
 
@@ -96,7 +109,7 @@ func TestNotAvailable(t *testing.T) {
 	isolate(t)
 	t.Setenv("PATH", t.TempDir())
 	for version, reason := range map[string]string{"v3.4.23": "before v3.5.0", "v3.6.3": "no go command"} {
-		_, err := ResolveRelease(t.Context(), version, quiet)
+		_, err := ResolveOffered(t.Context(), version, quiet)
 		if _, ok := errors.AsType[*etcdmod.UnavailableError](err); !ok {
 			t.Errorf("%s: got %#v", version, err)
 		}

@@ -65,6 +65,7 @@ func New(ctx context.Context, cfg Config) (*Runner, error) {
 		r.spec.Etcd.Version = etcdmod.Default
 		r.binaries, err = etcdbin.Resolve(ctx, cmp.Or(cfg.Etcd, etcdmod.Default), cfg.Progress)
 		r.version = r.binaries.Version
+		sweep()
 	} else {
 		r.spec.Etcd, err = etcdmod.Parse(cfg.Etcd)
 		r.version = r.spec.Etcd.Version
@@ -111,10 +112,9 @@ func (r *Runner) Run(ctx context.Context, job Job) *reports.Result {
 	}
 	if err := r.play(ctx, job, result); err != nil {
 		var unavailable *etcdmod.UnavailableError
+		result.Status, result.Message, result.BadInput = reports.Error, err.Error(), errors.Is(err, etcdbin.ErrRefused)
 		if errors.As(err, &unavailable) {
-			result.Outcome = reports.Outcome{Status: reports.Skip, Message: err.Error()}
-		} else {
-			result.Outcome = reports.Outcome{Status: reports.Error, Message: err.Error()}
+			result.Status = reports.Skip
 		}
 	}
 	result.WallSeconds = time.Since(began).Seconds()
@@ -135,7 +135,7 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		return nil
 	}
 	req := wire.Request{Source: job.Source, Seed: result.Seed, Choices: job.Choices, Etcd: r.version, Update: job.Update, TimeLimit: r.cfg.TimeLimit}
-	if req.Binaries, err = r.realBinaries(ctx, job.Scenario); err != nil {
+	if req.Binaries, err = r.realBinaries(ctx, job.Scenario, &result.Outcome); err != nil {
 		return err
 	}
 	dir, err := newWorkDir(job, result)
@@ -163,18 +163,23 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 	return nil
 }
 
-// realBinaries finds the releases that the scenario's version lines name.
-func (r *Runner) realBinaries(ctx context.Context, s *Scenario) (map[string]engine.Binaries, error) {
+// realBinaries finds what the scenario's version lines name. If it cannot, it
+// notes the line in outcome.
+func (r *Runner) realBinaries(ctx context.Context, s *Scenario, outcome *reports.Outcome) (map[string]engine.Binaries, error) {
 	if r.cfg.Engine != engine.Real {
 		return nil, nil
 	}
-	all := map[string]engine.Binaries{"": r.binaries}
-	for _, version := range s.Script.Versions(r.cfg.Engine, r.version) {
-		found, err := etcdbin.ResolveRelease(ctx, version, r.cfg.Progress)
+	all := map[string]engine.Binaries{"": r.binaries, r.cfg.Etcd: r.binaries}
+	for _, line := range s.Script.Lines {
+		if _, known := all[line.Version]; known || !line.Applies(r.cfg.Engine, r.version) {
+			continue
+		}
+		found, err := etcdbin.ResolveOffered(ctx, line.Version, r.cfg.Progress)
 		if err != nil {
+			outcome.Line, outcome.Command = line.Number, line.Raw
 			return nil, err
 		}
-		all[version] = found
+		all[line.Version] = found
 	}
 	return all, nil
 }

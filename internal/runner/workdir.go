@@ -17,15 +17,17 @@ import (
 type workDir struct {
 	path string
 	keep bool
+	lock *os.File // held while a temporary directory is in use
 }
 
 func newWorkDir(job Job, result *reports.Result) (workDir, error) {
 	if job.Keep == "" {
-		path, err := os.MkdirTemp("", "etcdsim-")
+		path, err := os.MkdirTemp("", tempPrefix)
 		if err != nil {
-			err = fmt.Errorf("no work directory: %w; set TMPDIR to a directory that you can write to", err)
+			return workDir{}, fmt.Errorf("no work directory: %w; set TMPDIR to a directory that you can write to", err)
 		}
-		return workDir{path: path}, err
+		lock, _ := lockDir(path) // where locks fail, so does the one that a sweep needs
+		return workDir{path: path, lock: lock}, nil
 	}
 	err := os.MkdirAll(job.Keep, 0o777)
 	name := fmt.Sprintf("%s-seed%d", job.Name(), result.Seed)
@@ -44,6 +46,7 @@ func newWorkDir(job Job, result *reports.Result) (workDir, error) {
 // finish removes the directory, or adds each host's log to it.
 func (d workDir) finish(result *reports.Result) error {
 	if !d.keep {
+		defer d.lock.Close()
 		return removeAll(d.path)
 	}
 	root, err := os.OpenRoot(d.path)

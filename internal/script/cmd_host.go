@@ -47,7 +47,8 @@ func hostCommands() []command {
 	}, {
 		name: "version", args: "HOSTS VERSION", needs: feature{"a version of its own for a host", engine.Real},
 		summary: "Chooses the etcd that the next start runs.",
-		detail:  "VERSION is a release such as `v3.5.21`. The host's `etcdctl` and `etcdutl` follow it.",
+		detail: "VERSION is a release such as `v3.5.21`, or the path of a binary that the user offers with `--etcd` or in a directory of `ETCDSIM_BINARIES`. " +
+			"Any other path is refused, and a release that cannot be had skips the scenario. The host's `etcdctl` and `etcdutl` follow it.",
 		parse: func(p *parser) action {
 			hosts, version := p.next("HOSTS").hosts(), p.next("VERSION").notHost().string()
 			p.result.version = version

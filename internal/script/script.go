@@ -33,9 +33,9 @@ type Line struct {
 	Conditions []Condition
 	Words      []string // after the conditions, as spelled: quotes and variables are still in them
 	Commands   []string // the names in Words, outermost first, such as "eventually", "!", "member add"
+	Version    string   // what a "version" line asks for, so that it can be fetched before the run
 
 	needs   []feature
-	version string
 	anytime [2]int
 }
 
@@ -104,7 +104,7 @@ func (s *Script) vet(body string, problems *problemList) {
 		for _, message := range p.problems {
 			problems.addf(number, "%s", message)
 		}
-		line.Commands, line.needs, line.version, line.anytime = p.commands, p.needs, p.version, p.anytime
+		line.Commands, line.needs, line.Version, line.anytime = p.commands, p.needs, p.version, p.anytime
 		s.Lines = append(s.Lines, line)
 		asserts = asserts || p.asserts
 	}
@@ -158,16 +158,4 @@ func (s *Script) Unsupported(kind engine.Kind, etcd string) string {
 		}
 	}
 	return ""
-}
-
-// Versions returns what the scenario's "version" lines ask for on an engine with
-// an etcd release, each once, so that they can be fetched before the run.
-func (s *Script) Versions(kind engine.Kind, etcd string) []string {
-	var versions []string
-	for _, line := range s.Lines {
-		if line.version != "" && line.Applies(kind, etcd) && !slices.Contains(versions, line.version) {
-			versions = append(versions, line.version)
-		}
-	}
-	return versions
 }
