@@ -124,6 +124,16 @@ func (w *World) compareHashes(voters []*run) (differ, silent error) {
 			revision = st.Header.GetRevision()
 		}
 	}
+	differ, silent = compareAt(voters, revision)
+	if silent != nil {
+		// For the revision of a compaction, a member that has not restarted since
+		// answers with the hash from before it. Zero asks for a fresh one.
+		return compareAt(voters, 0)
+	}
+	return differ, nil
+}
+
+func compareAt(voters []*run, revision int64) (differ, silent error) {
 	hashes, list := make([]*pb.HashKVResponse, len(voters)), ""
 	for i, r := range voters {
 		err := r.probe.call(requestLimit, func(ctx context.Context, conn *grpc.ClientConn) (err error) {
@@ -133,14 +143,15 @@ func (w *World) compareHashes(voters []*run) (differ, silent error) {
 		if err != nil {
 			return nil, failf("%s does not tell its hash: %s", r.service, explain(err))
 		}
-		if hashes[i].CompactRevision != hashes[0].CompactRevision {
-			return nil, failf("the members have compacted to different revisions\n%s to %d, %s to %d",
-				voters[0].service.host.name, hashes[0].CompactRevision, r.service.host.name, hashes[i].CompactRevision)
+		first, h := hashes[0], hashes[i]
+		if h.CompactRevision != first.CompactRevision || revision == 0 && h.Header.GetRevision() != first.Header.GetRevision() {
+			return nil, failf("the members share no range of revisions to compare\n%s has %d to %d, and %s has %d to %d",
+				voters[0].service.host.name, first.CompactRevision, first.Header.GetRevision(), r.service.host.name, h.CompactRevision, h.Header.GetRevision())
 		}
-		list += fmt.Sprintf("\n%s has %08x", r.service.host.name, hashes[i].Hash)
+		list += fmt.Sprintf("\n%s has %08x", r.service.host.name, h.Hash)
 	}
 	if slices.ContainsFunc(hashes, func(h *pb.HashKVResponse) bool { return h.Hash != hashes[0].Hash }) {
-		return failf("the members hold different keys or values at revision %d%s", revision, list), nil
+		return failf("the members hold different keys or values at revision %d%s", cmp.Or(revision, hashes[0].Header.GetRevision()), list), nil
 	}
 	return nil, nil
 }

@@ -36,13 +36,19 @@ type Finding struct {
 	Result   *reports.Result
 }
 
-// Shrink runs a scenario with the choices of given, and returns a finding if that fails.
-func Shrink(ctx context.Context, r *runner.Runner, s *runner.Scenario, given schedule.Schedule, jobs int) (*reports.Result, *Finding) {
-	a := play(ctx, r, s, given)
+// One makes a single run, and returns a finding if that fails. Of the limits in
+// opts only Time counts, and it bounds the shrinking.
+func One(ctx context.Context, opts Options, given schedule.Schedule) (*reports.Result, *Finding) {
+	a := play(ctx, opts.Runner, opts.Scenario, given)
 	if a.result.Status != reports.Fail {
 		return a.result, nil
 	}
-	return a.result, (&shrinking{runner: r, scenario: s, jobs: jobs}).finding(ctx, a)
+	if opts.Time > 0 {
+		var stop context.CancelFunc
+		ctx, stop = context.WithTimeout(ctx, opts.Time)
+		defer stop()
+	}
+	return a.result, (&shrinking{runner: opts.Runner, scenario: opts.Scenario, jobs: opts.Jobs}).finding(ctx, a)
 }
 
 type shrinking struct {
