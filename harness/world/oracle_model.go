@@ -92,7 +92,7 @@ func (m *model) holdsExactly(initialCluster string) bool {
 		_, url, _ := strings.Cut(peer, "=")
 		given = append(given, url)
 	}
-	return m.known && m.calls == 0 && len(m.doubts) == 0 && sameSet(held, given)
+	return m.known && m.calls == 0 && !slices.ContainsFunc(m.doubts, func(e edit) bool { return e.verb != promotes }) && sameSet(held, given)
 }
 
 func rowAt(table reports.Table, id uint64) int {
@@ -184,7 +184,7 @@ func (c witness) note(e *edit, call func() error) error {
 	m.locked(func() {
 		if m.calls--; err == nil {
 			m.acknowledge(*e)
-		} else if !refused(err) {
+		} else if !refused(err) || e.verb == promotes { // a follower reports only the last of the leaders that it asked
 			m.doubts, m.forced = append(m.doubts, *e), false
 		}
 		version = m.changes

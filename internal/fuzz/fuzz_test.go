@@ -93,12 +93,12 @@ func TestPlainScenarioMakesTheSameRun(t *testing.T) {
 	}
 }
 
-// late fails if its file comes after 4 s, and needs no etcd.
+// late fails if its file takes 4 s or more, and needs no etcd.
 const late = `# The opening comment.
 host n1 10.0.0.11
 anytime -within=5s mkdir n1/late
 anytime -within=1s mkdir n1/early
-sleep 4s
+sleep 3999.95ms
 exists n1/late
 
 -- n1/kept --
@@ -118,7 +118,7 @@ func TestCampaignIsTheSameForAnyJobs(t *testing.T) {
 		if f.Count != s.Failures || f.Count < 2 || f.Result.Status != reports.Fail {
 			t.Errorf("got %+v of %d failures", f, s.Failures)
 		}
-		const want = "host n1 10.0.0.11\nafter 5s mkdir n1/late\nafter 0s mkdir n1/early\nsleep 4s\nexists n1/late\n\n-- n1/kept --\nanytime\n"
+		const want = "host n1 10.0.0.11\nafter 5s mkdir n1/late\nafter 0s mkdir n1/early\nsleep 3999.95ms\nexists n1/late\n\n-- n1/kept --\nanytime\n"
 		if got := strings.Replace(string(f.Source), "after 4s", "after 5s", 1); !strings.HasSuffix(got, want) || strings.Contains(got, "opening") {
 			t.Errorf("got:\n%s", f.Source)
 		}
