@@ -38,10 +38,13 @@ func build(ctx context.Context, source etcdmod.Source, progress func(string)) (e
 		progress("building etcd " + source.Version + " (once; it can take a few minutes)")
 		return compile(ctx, source, scratch, out)
 	})
+	if err != nil {
+		return engine.Binaries{}, err
+	}
 	return engine.Binaries{
 		Version: source.Version, Etcd: filepath.Join(dir, engine.Etcd),
 		Etcdctl: filepath.Join(dir, engine.Etcdctl), Etcdutl: filepath.Join(dir, engine.Etcdutl),
-	}, err
+	}, nil
 }
 
 func compile(ctx context.Context, source etcdmod.Source, scratch, out string) error {
