@@ -31,9 +31,10 @@ type Result struct {
 	Engine           string      `json:"engine"`
 	SimulatedSeconds float64     `json:"simulated_seconds"`
 	WallSeconds      float64     `json:"wall_seconds"`
-	Trace            string      `json:"trace"`            // a hash of every log byte and packet
-	Replay           string      `json:"replay,omitempty"` // the command that runs it again
-	Kept             string      `json:"kept,omitempty"`   // the directory with the hosts' logs and files
+	Trace            string      `json:"trace"`             // a hash of every log byte and packet
+	Packets          uint64      `json:"packets,omitempty"` // how many the simulator delivered
+	Replay           string      `json:"replay,omitempty"`  // the command that runs it again
+	Kept             string      `json:"kept,omitempty"`    // the directory with the hosts' logs and files
 	Diagnosis        []Diagnosis `json:"diagnosis,omitempty"`
 
 	Source string  `json:"-"` // the text of the scenario

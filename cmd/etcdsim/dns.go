@@ -45,6 +45,7 @@ interrupted. It prints each query. It forwards nothing: other names get NXDOMAIN
 		},
 	}
 	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:1053", "the `ADDR` to serve on, as HOST:PORT; port 0 picks a free one")
+	catchSignals(cmd)
 	return cmd
 }
 

@@ -31,17 +31,9 @@ is also the default. Trouble that a member has recovered from is left out.`,
 				}
 				paths = []string{"-"}
 			}
-			// A read from a pipe cannot be interrupted, so it is left behind on Ctrl-C.
 			var logs diagnose.Logs
-			done := make(chan error, 1)
-			go func() { done <- readLogs(&logs, paths, cmd.InOrStdin()) }()
-			select {
-			case <-cmd.Context().Done():
-				return cmd.Context().Err()
-			case err := <-done:
-				if err != nil {
-					return err
-				}
+			if err := readLogs(&logs, paths, cmd.InOrStdin()); err != nil {
+				return err
 			}
 			return harnessFault(writeCauses(cmd.OutOrStdout(), logs.Causes(), asJSON))
 		},

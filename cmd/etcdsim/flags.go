@@ -25,6 +25,7 @@ func (f *worldFlags) register(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&f.config.TimeLimit, "time-limit", runner.DefaultTimeLimit, "end a run after this much simulated time")
 	cmd.Flags().DurationVar(&f.config.Watchdog, "watchdog", runner.DefaultWatchdog, "end a run whose clock stands still for this much wall time")
 	cmd.ValidArgsFunction = completeScenarios
+	catchSignals(cmd)
 }
 
 func (f *worldFlags) registerEtcd(cmd *cobra.Command) {

@@ -13,11 +13,8 @@ import (
 )
 
 func main() {
-	// A closed pipe ends the work in order, as Ctrl-C does.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	err := newRoot().ExecuteContext(ctx)
-	interrupted := ctx.Err() != nil
-	stop()
+	cmd, err := newRoot().ExecuteC()
+	interrupted := cmd.Context() != nil && cmd.Context().Err() != nil
 	var exit exitError
 	switch {
 	case err == nil:
@@ -31,6 +28,16 @@ func main() {
 		fmt.Fprintln(os.Stderr, "etcdsim:", exit.err)
 	}
 	os.Exit(int(exit.code))
+}
+
+// catchSignals is for commands with something to clean up. Ctrl-C, or a closed pipe,
+// then ends their context in place of the process.
+func catchSignals(cmd *cobra.Command) {
+	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+		cmd.SetContext(ctx)
+		cmd.PostRun = func(*cobra.Command, []string) { stop() }
+	}
 }
 
 func newRoot() *cobra.Command {
@@ -58,6 +65,8 @@ Exit codes: 0 all passed, 1 a scenario failed or the fuzzer found something,
 		newExplain(),
 		newImport(),
 		newDNS(),
+		newExamples(),
+		newBuild(),
 		newCache(),
 		newVersion(),
 	)

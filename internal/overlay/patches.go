@@ -19,7 +19,7 @@ func schedulerPatches() []patch {
 		{name: "timer-process", reason: "a timer's callback belongs to the process that set it", pkg: "time", edits: override("func AfterFunc(")},
 		{name: "one-thread", reason: "a second thread would preempt, and allocate at a racy moment", pkg: "runtime", edits: []edit{
 			swap(`const haveSysmon = GOARCH != "wasm"`, "const haveSysmon = false"),
-			swap("	lockOSThread()\n\n	if mp != &m0 {", "	getg().m.lockedInt++\n	if mp != &m0 {"),
+			swap("	lockOSThread()\n\n	if mp != &m0 {", "	getg().m.lockedInt++\n\n	if mp != &m0 {"),
 		}},
 		{name: "run-order", reason: "the seed orders the run queue, and frozen processes stay off it", pkg: "runtime", edits: []edit{
 			swap("	if !haveSysmon && next {", "	if next && !simRunsNext(gp) {"),

@@ -147,7 +147,7 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 	if err != nil {
 		return err
 	}
-	result.Outcome, result.Trace = reply.Outcome, reply.Trace
+	result.Outcome, result.Trace, result.Packets = reply.Outcome, reply.Trace, reply.Packets
 	if reply.Choices != nil {
 		*job.Choices = *reply.Choices
 	}

@@ -61,7 +61,7 @@ func programOption() option {
 
 // program reads the name of a program that may be one of also, or the user's.
 func (v value) program(also ...string) string {
-	known := append(also, v.p.dialect.Programs...)
+	known := slices.Concat(also, v.p.dialect.Programs)
 	if name := strings.ToLower(v.text); v.present && !slices.Contains(known, name) {
 		v.p.problemf("unknown program %s; %s", show(v.text),
 			suggest(name, known, "want "+either(known)+"; a Go test adds its own with harness.Main"))

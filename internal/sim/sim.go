@@ -53,6 +53,7 @@ type Engine struct {
 	order     []*host
 	epoch     time.Time
 	trace     *xxhash.Digest
+	packets   uint64
 	collector collector
 }
 
@@ -96,8 +97,10 @@ func (e *Engine) afterFunc(d time.Duration, f func()) {
 	e.Outside(func() { time.AfterFunc(d, f) })
 }
 
-// Trace is a hash of every log byte and packet so far, with its time and place.
-func (e *Engine) Trace() string { return fmt.Sprintf("%016x", e.trace.Sum64()) }
+// Trace returns a hash of every log byte and packet so far, with its time and place.
+func (e *Engine) Trace() (hash string, packets uint64) {
+	return fmt.Sprintf("%016x", e.trace.Sum64()), e.packets
+}
 
 func (e *Engine) record(place uint64, data []byte) {
 	var head [16]byte
@@ -113,6 +116,7 @@ func (e *Engine) tracePacket(from, to netip.AddrPort, data []byte) {
 		ip := a.Addr().As16()
 		return uint64(binary.BigEndian.Uint16(ip[14:]))<<16 | uint64(a.Port())
 	}
+	e.packets++
 	e.record(end(from)<<32|end(to), data)
 }
 

@@ -98,8 +98,8 @@ func (p *play) keepTime() {
 
 // finish leaves the processes as they are: they end with this one, on either engine.
 func (p *play) finish(reply wire.Reply) {
-	if traced, ok := p.engine.(interface{ Trace() string }); ok {
-		reply.Trace = traced.Trace()
+	if traced, ok := p.engine.(interface{ Trace() (string, uint64) }); ok {
+		reply.Trace, reply.Packets = traced.Trace()
 	}
 	if p.req.Choices != nil && p.book != nil {
 		reply.Choices = new(p.book.Made())

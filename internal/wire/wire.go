@@ -44,6 +44,7 @@ type Reply struct {
 	Outcome reports.Outcome
 	Tables  map[string]string // for an update: the new text of archive files
 	Trace   string
+	Packets uint64
 	Choices *schedule.Schedule
 	File    string // the source file in which a Go scenario ended
 }

@@ -109,7 +109,8 @@ func Get(ctx context.Context, spec Spec, progress func(string)) (string, error) 
 
 // Vet runs "go vet" on the code that builds only under the overlay: the
 // standard library's packages that it changes, and the world's own.
-func Vet(ctx context.Context, spec Spec, scratch string) error {
+func Vet(ctx context.Context, scratch string) error {
+	spec := Spec{Engine: engine.Sim, Etcd: etcdmod.Source{Version: etcdmod.Default}, TestDir: filepath.Join(scratch, "etcdsim")}
 	w, err := newWorkspace(ctx, spec, scratch)
 	if err != nil {
 		return err

@@ -107,7 +107,7 @@ func (p *page) headline(r *reports.Result) {
 	switch {
 	case r.Status == reports.Pass && r.KnownBug != "":
 		p.put(yellow, "  known bug: "+r.KnownBug)
-	case r.Status == reports.Skip && r.Message != "":
+	case (r.Status == reports.Skip || r.Status == reports.Pass) && r.Message != "":
 		p.put(plain, "  "+firstLine(r.Message))
 	}
 	p.WriteByte('\n')

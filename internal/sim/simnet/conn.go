@@ -42,6 +42,8 @@ type segment struct {
 	at   time.Time // of arrival
 }
 
+func (s *segment) isProbe() bool { return len(s.data) == 0 && !s.fin }
+
 // Read reads the data that has arrived.
 func (c *Conn) Read(b []byte) (int, error) {
 	c.reader.turn.Lock()

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -157,13 +158,14 @@ func TestFaults(t *testing.T) {
 		p.net.SetLinks([]engine.Link{{From: "a", To: "b", Loss: 1}})
 		p.send(client, "held")
 		p.receive(server, 5*time.Second, "", os.ErrDeadlineExceeded)
-		p.send(server, "1") // arrives, but its acknowledgement does not
-		p.send(server, "2")
-		p.receive(client, time.Second, "1", nil)
+		for range window + 1 {
+			p.send(server, "x") // a window arrives, but no acknowledgement gets back
+		}
+		p.receive(client, time.Second, strings.Repeat("x", window), nil)
 		p.receive(client, time.Second, "", os.ErrDeadlineExceeded)
 		p.net.SetLinks(nil)
 		p.receive(server, 10*time.Second, "held", nil)
-		p.receive(client, 10*time.Second, "2", nil)
+		p.receive(client, 10*time.Second, "x", nil)
 	})
 	virtual(t, "an endless partition", func(p *pair) {
 		client, _ := p.connect()

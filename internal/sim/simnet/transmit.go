@@ -5,24 +5,33 @@ import (
 	"time"
 )
 
-// Linux's retransmission timing.
+// Linux's defaults.
 const (
 	minTimeout = 200 * time.Millisecond
 	maxTimeout = 2 * time.Minute
 	maxRetries = 15
+	window     = 10 // segments that may be on their way without an acknowledgement
 )
 
-// A sender gets segments across, in order. When a segment or its acknowledgement
-// is stopped, the whole stream stalls until a retransmission passes both ways.
+// A sender gets segments across, in order. When a segment is stopped, the stream
+// stalls until a retransmission passes both ways. When only its acknowledgement is,
+// the rest of a window may follow it before the first timeout.
 type sender struct {
 	outbox  queue[segment]
 	retries int
+	room    int // left in that window
 	stalled bool
 }
 
 func (c *Conn) send(s segment) {
 	if c.lost {
 		return
+	}
+	if c.room > 0 && c.outbox.len() == 1 && c.outbox.first().isProbe() {
+		c.room--
+		if c.transmit(&s); s.isProbe() || c.lost {
+			return
+		}
 	}
 	c.outbox.push(s)
 	if !c.stalled {
@@ -89,7 +98,7 @@ func (c *Conn) transmit(s *segment) (acked bool) {
 		}
 		return false
 	}
-	if !peer.closed && (len(s.data) > 0 || s.fin) {
+	if !peer.closed && !s.isProbe() {
 		c.host.net.cfg.Tap(c.local, c.remote, s.data)
 		s.at = peer.arrival(now.Add(out.delay))
 		peer.inbox.push(*s)
@@ -115,11 +124,13 @@ func (c *Conn) stall() {
 		c.abort(time.Now(), syscall.ETIMEDOUT)
 		return
 	}
-	c.stalled = true
+	if c.stalled = true; c.retries == 0 {
+		c.room = window - 1
+	}
 	c.host.net.cfg.AfterFunc(min(minTimeout<<c.retries, maxTimeout), func() {
 		c.host.net.mu.Lock()
 		defer c.host.net.mu.Unlock()
-		c.stalled = false
+		c.stalled, c.room = false, 0
 		c.flush()
 	})
 	c.retries++

@@ -1,0 +1,13 @@
+// Package scenarios holds the bundled scenario files, by topic.
+package scenarios
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed */*.txtar */*/*.txtar
+var files embed.FS
+
+// Files returns the scenarios, as "etcdsim examples" writes them out.
+func Files() fs.FS { return files }
