@@ -5,10 +5,12 @@ package overlay
 
 import (
 	"embed"
+	"encoding/json"
 	"fmt"
 	"go/build"
 	"go/version"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,6 +36,26 @@ type Target struct {
 
 // Files maps the path of each file that is replaced or added to its text.
 type Files map[string]string
+
+// Write puts the files into dir, and returns the path of the index that "-overlay" takes.
+func (files Files) Write(dir string) (string, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	replace := map[string]string{}
+	for i, path := range slices.Sorted(maps.Keys(files)) {
+		replace[path] = filepath.Join(dir, fmt.Sprint(i, "_", filepath.Base(path)))
+		if err := os.WriteFile(replace[path], []byte(files[path]), 0o666); err != nil {
+			return "", err
+		}
+	}
+	index, err := json.Marshal(struct{ Replace map[string]string }{replace})
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, "overlay.json")
+	return path, os.WriteFile(path, index, 0o666)
+}
 
 // Std returns the overlay of the standard library.
 func Std(target Target) (Files, error) {

@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/etcdsim/etcdsim/internal/gotool"
 )
 
 func installedGo(t *testing.T) Target {
@@ -36,6 +38,27 @@ func TestPatchesFitAndKeepLineNumbers(t *testing.T) {
 				t.Errorf("%s: the patches of %s move its lines", platform, path)
 			}
 		}
+	}
+}
+
+func TestThePatchedLibraryCompiles(t *testing.T) {
+	target, scratch := installedGo(t), t.TempDir()
+	link := filepath.Join(scratch, "goroot") // a downloaded toolchain takes overlays only through a link
+	if err := os.Symlink(target.GOROOT, link); err != nil {
+		t.Fatal(err)
+	}
+	target.GOROOT = link
+	files, err := Std(target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	index, err := files.Write(scratch)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tool := gotool.Tool{Path: filepath.Join(link, "bin", "go"), Dir: scratch, Env: []string{"GOROOT=" + link, "GOTOOLCHAIN=local"}}
+	if _, err := tool.Run(t.Context(), "build", "-tags=faketime", "-overlay="+index, "flag", "net/http", "os/exec", "os/signal"); err != nil {
+		t.Error(err)
 	}
 }
 

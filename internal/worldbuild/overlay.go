@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -63,21 +62,9 @@ func (w *workspace) writeOverlay(ctx context.Context) error {
 		}
 		files[filepath.Join(w.sources, "internal/sim/programs", command, "root.go")] = commandRoot(command, string(text))
 	}
-
-	replace := map[string]string{}
-	for i, path := range slices.Sorted(maps.Keys(files)) {
-		replace[path] = filepath.Join(w.scratch, "overlay", strconv.Itoa(i)+"_"+filepath.Base(path))
-		if err := writeFile(replace[path], []byte(files[path])); err != nil {
-			return err
-		}
-	}
-	index, err := json.Marshal(struct{ Replace map[string]string }{replace})
-	if err != nil {
-		return err
-	}
-	path := filepath.Join(w.scratch, "overlay.json")
-	w.flags = append(w.flags, "-overlay="+path)
-	return writeFile(path, index)
+	index, err := files.Write(filepath.Join(w.scratch, "overlay"))
+	w.flags = append(w.flags, "-overlay="+index)
+	return err
 }
 
 // partition adds the overlay of packages outside the standard library to files, and

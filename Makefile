@@ -1,0 +1,64 @@
+GO ?= go
+GOOS ?= $(shell $(GO) env GOOS)
+GOARCH ?= $(shell $(GO) env GOARCH)
+LINT_VERSION := 2.12.2
+LINT := bin/golangci-lint-$(LINT_VERSION)
+# Where old etcd binaries go, laid out as vX.Y.Z/etcd.
+BINARIES ?= $(CURDIR)/bin/binaries
+DIST := etcdsim-$(GOOS)-$(GOARCH)
+
+.PHONY: build test lint vet cross binaries test-real test-versions conformance soak bench dist
+
+build:
+	$(GO) build -o bin/etcdsim ./cmd/etcdsim
+
+test:
+	$(GO) test ./...
+
+# The packaged linter saves some minutes of compiling.
+$(LINT):
+	if command -v micromamba >/dev/null; then \
+		micromamba create -q -y -p $(CURDIR)/bin/lint --override-channels -c conda-forge golangci-lint=$(LINT_VERSION); \
+	else \
+		GOBIN=$(CURDIR)/bin/lint/bin $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION); \
+	fi
+	cp bin/lint/bin/golangci-lint $@
+
+lint: $(LINT)
+	$(LINT) run ./...
+	cd examples/embedded && ../../$(LINT) run ./...
+
+vet:
+	$(GO) vet ./...
+	$(GO) run ./internal/cmd/vetworld
+
+cross: build
+	for platform in linux/arm64 darwin/arm64; do \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GO) build -o /dev/null ./cmd/etcdsim && \
+		bin/etcdsim build --platform $$platform || exit; \
+	done
+
+binaries:
+	internal/etcdbin/fetch-old.sh $(BINARIES)
+
+test-real: binaries
+	ETCDSIM_BINARIES=$(BINARIES) $(GO) test ./internal/realengine ./scenarios
+
+test-versions:
+	ETCDSIM_VERSIONS=all $(GO) test ./scenarios -run TestVersions -timeout 2h -v
+
+conformance: binaries
+	ETCDSIM_BINARIES=$(BINARIES) $(GO) run ./internal/cmd/conformance scenarios
+
+soak:
+	$(GO) test ./scenarios -run TestScenarios -timeout 6h -seeds 100
+
+bench: build
+	$(GO) run ./internal/cmd/bench $(BENCH)
+
+dist: build
+	rm -rf dist/$(DIST)
+	GOOS=$(GOOS) GOARCH=$(GOARCH) CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-w -o dist/$(DIST)/etcdsim ./cmd/etcdsim
+	bin/etcdsim build --platform $(GOOS)/$(GOARCH) --out dist/$(DIST)
+	cp -R LICENSE README.md docs dist/$(DIST)
+	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
