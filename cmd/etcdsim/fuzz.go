@@ -48,6 +48,8 @@ Ctrl-C ends the search and keeps what was found.`,
 	flags.DurationVar(&f.opts.Time, "time", 0, "end after `D` of wall time, such as 5m")
 	flags.Var(positive[int]{&f.opts.Findings}, "findings", "end after `N` findings")
 	flags.Var(positive[uint64]{&f.opts.Seed}, "seed", "begin with the seed `N`, not the file's seed line or 1")
+	f.opts.ShrinkRuns = fuzz.DefaultShrinkRuns
+	flags.Var(positive[int]{&f.opts.ShrinkRuns}, "shrink-runs", "spend about `N` runs on shrinking each finding")
 	flags.Var(shardFlag{&f.opts}, "shard", "take part I of N of the seeds, counted from 0")
 	flags.StringVar(&f.out, "out", "findings", "write the findings into `DIR`")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object for each finding, and one for the campaign")

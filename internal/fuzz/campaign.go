@@ -35,6 +35,8 @@ type Options struct {
 	Time     time.Duration // of the wall; a finding that is being shrunk may take longer
 	Findings int
 
+	ShrinkRuns int // about how many runs a finding gets to become small; DefaultShrinkRuns if zero
+
 	// These may be nil. Their calls do not overlap.
 	OnRun     func(*Summary)
 	OnFailure func(cause string)          // a new one, before it is shrunk
@@ -180,7 +182,7 @@ func (c *campaign) failed(ctx context.Context, a attempt) error {
 	if c.OnFailure != nil {
 		c.OnFailure(a.cause.title)
 	}
-	f := (&shrinking{runner: c.Runner, scenario: c.Scenario, jobs: c.Jobs}).finding(ctx, a)
+	f := c.finding(ctx, a)
 	f.Run, f.Wall = s.Runs, s.Wall
 	c.causes[a.cause.key], s.Findings = f, append(s.Findings, f)
 	if c.OnFinding != nil {

@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,8 +18,8 @@ import (
 	"github.com/etcdsim/etcdsim/reports"
 )
 
-// shrinkRuns is about how many runs a finding gets to become small.
-const shrinkRuns = 300
+// DefaultShrinkRuns is enough for most findings to reach their smallest form.
+const DefaultShrinkRuns = 300
 
 // A Finding is the failures with one cause.
 type Finding struct {
@@ -48,20 +49,14 @@ func One(ctx context.Context, opts Options, given schedule.Schedule) (*reports.R
 		ctx, stop = context.WithTimeout(ctx, opts.Time)
 		defer stop()
 	}
-	return a.result, (&shrinking{runner: opts.Runner, scenario: opts.Scenario, jobs: opts.Jobs}).finding(ctx, a)
-}
-
-type shrinking struct {
-	runner   *runner.Runner
-	scenario *runner.Scenario
-	jobs     int
+	return a.result, opts.finding(ctx, a)
 }
 
 // finding stops shrinking when ctx ends, but still checks what it has.
-func (sh *shrinking) finding(ctx context.Context, a attempt) *Finding {
+func (o *Options) finding(ctx context.Context, a attempt) *Finding {
 	stages := []schedule.Schedule{a.made}
-	schedule.Shrink(a.made, shrinkRuns, func(candidates []schedule.Schedule) (int, schedule.Schedule) {
-		at, made := sh.firstFailure(ctx, candidates, a.cause)
+	schedule.Shrink(a.made, cmp.Or(o.ShrinkRuns, DefaultShrinkRuns), func(candidates []schedule.Schedule) (int, schedule.Schedule) {
+		at, made := o.firstFailure(ctx, candidates, a.cause)
 		if at >= 0 {
 			stages = append(stages, made)
 		}
@@ -69,14 +64,14 @@ func (sh *shrinking) finding(ctx context.Context, a attempt) *Finding {
 	})
 	f := &Finding{
 		Cause: a.cause.title, Count: 1, Result: a.result,
-		Name: fmt.Sprintf("%s-%06x.txtar", sh.scenario.Name(), hash(0, a.cause.key)>>40),
+		Name: fmt.Sprintf("%s-%06x.txtar", o.Scenario.Name(), hash(0, a.cause.key)>>40),
 	}
 	for _, s := range slices.Backward(stages) {
-		plain, err := sh.scenario.WithSource(f.Name, render(sh.scenario, s, sh.runner.Version(), a.cause))
+		plain, err := o.Scenario.WithSource(f.Name, render(o.Scenario, s, o.Runner.Version(), a.cause))
 		if err != nil {
 			continue
 		}
-		result := sh.runner.Run(context.WithoutCancel(ctx), runner.Job{Scenario: plain})
+		result := o.Runner.Run(context.WithoutCancel(ctx), runner.Job{Scenario: plain})
 		if got := causeOf(result); result.Status == reports.Fail && got.key == a.cause.key {
 			f.Cause, f.Source, f.Commands, f.Result = got.title, plain.Source, len(plain.Script.Lines), result
 			break
@@ -86,17 +81,17 @@ func (sh *shrinking) finding(ctx context.Context, a attempt) *Finding {
 }
 
 // firstFailure goes by the order of the candidates, not by which run ends first.
-func (sh *shrinking) firstFailure(ctx context.Context, candidates []schedule.Schedule, want cause) (int, schedule.Schedule) {
+func (o *Options) firstFailure(ctx context.Context, candidates []schedule.Schedule, want cause) (int, schedule.Schedule) {
 	made := slices.Clone(candidates)
 	jobs := func(yield func(runner.Job) bool) {
 		for i := range made {
-			if !yield(runner.Job{Scenario: sh.scenario, Seed: made[i].Seed, Choices: &made[i]}) {
+			if !yield(runner.Job{Scenario: o.Scenario, Seed: made[i].Seed, Choices: &made[i]}) {
 				return
 			}
 		}
 	}
 	at := 0
-	for result := range sh.runner.RunAll(ctx, jobs, max(sh.jobs, 1)) {
+	for result := range o.Runner.RunAll(ctx, jobs, max(o.Jobs, 1)) {
 		if result.Status == reports.Fail && causeOf(result).key == want.key {
 			return at, made[at]
 		}
