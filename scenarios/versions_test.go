@@ -25,8 +25,8 @@ const (
 
 // A fixedBug is a row of the manual's table.
 type fixedBug struct {
-	name, report, lastBad, firstGood string
-	failure                          *regexp.Regexp
+	name, report, lastBad, good string
+	failure                     *regexp.Regexp
 }
 
 func (bug fixedBug) path() string { return filepath.Join("fixed", bug.name+".txtar") }
@@ -36,7 +36,8 @@ func readFixedBugs(t *testing.T) (bugs []fixedBug) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	row := regexp.MustCompile(`^\| .*\[\d+\]\((https://[^)]+)\).* \| \[.+\]\(\.\./scenarios/fixed/(\S+)\.txtar\) \| (v\S+) \| (v\S+) \| ` + "`(.+)`" + ` \|$`)
+	row := regexp.MustCompile(`^\| .*\[\d+\]\((https://[^)]+)\).* \| \[.+\]\(\.\./scenarios/fixed/(\S+)\.txtar\) ` +
+		`\| (v\S+) \| (?:v\S+ \(checked on )?(v[\d.]+)\)? \| ` + "`(.+)`" + ` \|$`)
 	for line := range strings.SplitSeq(textfile.Clean(manual), "\n") {
 		if !strings.HasPrefix(line, "|") || !strings.Contains(line, "scenarios/fixed/") {
 			continue
@@ -49,7 +50,7 @@ func readFixedBugs(t *testing.T) (bugs []fixedBug) {
 		if err != nil {
 			t.Fatalf("%s: %v", versionsManual, err)
 		}
-		bugs = append(bugs, fixedBug{report: cells[1], name: cells[2], lastBad: cells[3], firstGood: cells[4], failure: failure})
+		bugs = append(bugs, fixedBug{report: cells[1], name: cells[2], lastBad: cells[3], good: cells[4], failure: failure})
 	}
 	return bugs
 }
@@ -95,7 +96,7 @@ func (bug fixedBug) check(t *testing.T) {
 	if failed == 0 {
 		t.Errorf("%s is not bad", bug.lastBad)
 	}
-	for _, result := range bug.runOn(t, bug.firstGood) {
+	for _, result := range bug.runOn(t, bug.good) {
 		if result.Status != reports.Pass {
 			t.Errorf("want a pass, got %s: %s\n%s", result.Status, result.Message, result.Replay)
 		} else if bug.showsIn(result) {
