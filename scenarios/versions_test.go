@@ -23,7 +23,7 @@ const (
 	versionsSeeds = 10
 )
 
-// A fixedBug is a row of the manual's table.
+// A fixedBug is a row of the manual's table. Its lastBad is "" if the table says that it is not checked.
 type fixedBug struct {
 	name, report, lastBad, good string
 	failure                     *regexp.Regexp
@@ -37,7 +37,7 @@ func readFixedBugs(t *testing.T) (bugs []fixedBug) {
 		t.Fatal(err)
 	}
 	row := regexp.MustCompile(`^\| .*\[\d+\]\((https://[^)]+)\).* \| \[.+\]\(\.\./scenarios/fixed/(\S+)\.txtar\) ` +
-		`\| (v\S+) \| (?:v\S+ \(checked on )?(v[\d.]+)\)? \| ` + "`(.+)`" + ` \|$`)
+		`\| (?:(v\S+)|v\S+ \(not checked\)) \| (?:v\S+ \(checked on )?(v[\d.]+)\)? \| ` + "`(.+)`" + ` \|$`)
 	for line := range strings.SplitSeq(textfile.Clean(manual), "\n") {
 		if !strings.HasPrefix(line, "|") || !strings.Contains(line, "scenarios/fixed/") {
 			continue
@@ -77,12 +77,15 @@ func TestVersions(t *testing.T) {
 			t.Errorf("%s names %q, which is neither \"all\" nor a scenario in %s", versionsVariable, name, versionsManual)
 		}
 		for _, bug := range chosen {
-			t.Run(bug.name, bug.check)
+			if bug.lastBad != "" {
+				t.Run(bug.name+"/bad", bug.checkBad)
+			}
+			t.Run(bug.name+"/good", bug.checkGood)
 		}
 	}
 }
 
-func (bug fixedBug) check(t *testing.T) {
+func (bug fixedBug) checkBad(t *testing.T) {
 	failed := 0
 	for _, result := range bug.runOn(t, bug.lastBad) {
 		switch {
@@ -96,6 +99,9 @@ func (bug fixedBug) check(t *testing.T) {
 	if failed == 0 {
 		t.Errorf("%s is not bad", bug.lastBad)
 	}
+}
+
+func (bug fixedBug) checkGood(t *testing.T) {
 	for _, result := range bug.runOn(t, bug.good) {
 		if result.Status != reports.Pass {
 			t.Errorf("want a pass, got %s: %s\n%s", result.Status, result.Message, result.Replay)
