@@ -32,6 +32,14 @@ func TestMain(m *testing.M) {
 				return nil
 			},
 		},
+		Oracles: map[string]func(*world.World) error{
+			"no core": func(w *world.World) error {
+				if _, err := w.Stat("a/core"); err == nil {
+					return errors.New("a has dumped core")
+				}
+				return nil
+			},
+		},
 	})
 }
 

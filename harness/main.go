@@ -25,6 +25,9 @@ type Extensions struct {
 	Programs map[string]func()
 	// Commands are added to the scenario language. An error is a failed assertion.
 	Commands map[string]func(w *world.World, args []string) error
+	// Oracles join the built-in ones, which "oracles" and "chaos" turn on. Each is
+	// then called every 2 s, under any faults, and its first error fails the run.
+	Oracles map[string]func(w *world.World) error
 }
 
 // extensions is set once, before any test runs.
@@ -59,5 +62,10 @@ func (ext *Extensions) stage() stage.Stage {
 	return stage.Stage{
 		Dialect: ext.dialect(),
 		Boot:    func(req wire.Request) (engine.Engine, error) { return programs.Boot(req.Seed, req.Etcd, ext.Programs) },
+		Prepare: func(w *world.World) {
+			for _, name := range slices.Sorted(maps.Keys(ext.Oracles)) {
+				w.AddOracle(name, func() error { return ext.Oracles[name](w) })
+			}
+		},
 	}
 }
