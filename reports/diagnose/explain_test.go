@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -212,5 +213,28 @@ func BenchmarkLogs(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestManualListsEveryCause(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/reports.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	files, _ := filepath.Glob("*.go") // the pattern is well formed
+	declared := 0
+	for _, file := range files {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range regexp.MustCompile(`cause\{"([a-z0-9-]+)"`).FindAllSubmatch(source, -1) {
+			if declared++; !bytes.Contains(manual, fmt.Appendf(nil, "`%s`", match[1])) {
+				t.Errorf("docs/reports.md lacks %s", match[1])
+			}
+		}
+	}
+	if declared == 0 {
+		t.Error("found no cause in the source")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/etcdsim/etcdsim/reports/internal/history"
 	"github.com/etcdsim/etcdsim/reports/internal/logline"
@@ -139,6 +140,9 @@ func (s *scene) complaint(m *member, sg *sign, e history.Entry) {
 		} else {
 			s.found.add(sg.hedged(), said)
 		}
+	case "tls-refused":
+		s.found.add(sg.hedged(), said)
+		s.expiryWitness(e.At, said)
 	case "tls-expired":
 		s.found.add(sg.cause, said)
 		for _, f := range s.Faults {
@@ -148,5 +152,23 @@ func (s *scene) complaint(m *member, sg *sign, e history.Entry) {
 		}
 	default:
 		s.found.add(sg.hedged(), said)
+	}
+}
+
+// expiryWitness looks for a client that has lately found a certificate expired.
+// A member that refuses a peer's certificate as it dials may never log why.
+func (s *scene) expiryWitness(at time.Duration, said string) {
+	for _, h := range s.Hosts {
+		for _, run := range h.Runs {
+			if run.Program == history.Etcd || run.From < at-lately {
+				continue
+			}
+			for _, e := range run.Lines {
+				if sg := signOf(e.Line); sg != nil && sg.id == "tls-expired" {
+					s.found.add(sg.cause, quote(run.Program+" on "+h.Name, e), said)
+					return
+				}
+			}
+		}
 	}
 }

@@ -130,14 +130,18 @@ func (s *scene) wrongJoin(m *member, said string) bool {
 	if peer == nil {
 		return false
 	}
-	entry := fmt.Sprintf("%s lists it as the unstarted member %x, but it runs as %x", peer.Name, s.row(peer.View().Table, m).ID, m.run.ID)
+	id, addedAt := s.row(peer.View().Table, m).ID, never
+	for _, other := range s.members {
+		addedAt = min(addedAt, other.learned(id))
+	}
+	entry := fmt.Sprintf("%s lists it as the unstarted member %x, but it runs as %x", peer.Name, id, m.run.ID)
 	switch {
 	case !m.cfg.joins() && !m.run.Start.HasData:
 		s.found.add(cause{"added-started-as-new", inIdentity,
 			m.Name + " was added to a running cluster, but started with the state new, so it made up IDs of its own.",
 			"Wipe its data directory and start it with --initial-cluster-state=existing.",
 		}, m.flag("initial-cluster-state"), entry, said)
-	case m.run.Start.HasData && m.founding().From < peer.learned(s.row(peer.View().Table, m).ID):
+	case m.run.Start.HasData && m.founding().From < addedAt:
 		s.found.add(cause{"old-data", inIdentity,
 			m.Name + " was added as a new member, but started on old data, which holds its old identity.",
 			"Wipe its data directory and start it with --initial-cluster-state=existing.",

@@ -53,8 +53,6 @@ func TestEachRule(t *testing.T) {
 			want, _, _ := strings.Cut(c.Name, "/")
 			if r.Status != reports.Fail || r.Line != strings.Count(string(c.Data), "\n") || firstCause(r) != want {
 				t.Errorf("want a failure at the last line with the cause %s, got:\n%s", want, report(r))
-			} else {
-				t.Log(report(r))
 			}
 		})
 	}
