@@ -12,7 +12,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/etcdmod"
 	"github.com/etcdsim/etcdsim/internal/runner"
+	"github.com/etcdsim/etcdsim/internal/script"
 	"github.com/etcdsim/etcdsim/reports"
 	"github.com/etcdsim/etcdsim/reports/diagnose"
 )
@@ -25,7 +28,7 @@ var (
 	unhealthy = regexp.MustCompile(`(?m)^! healthy .*$`)
 )
 
-// corpus returns the scenarios by their names, such as "dns/srv-wrong-scheme".
+// corpus returns the scenarios that the simulator can run by their names, such as "dns/srv-wrong-scheme".
 func corpus(t *testing.T) map[string]*txtar.Archive {
 	t.Helper()
 	files, err := runner.Find(corpusDir)
@@ -34,6 +37,13 @@ func corpus(t *testing.T) map[string]*txtar.Archive {
 	}
 	all := map[string]*txtar.Archive{}
 	for _, file := range files {
+		scenario, err := runner.Load(file, script.Dialect{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if scenario.Script.Unsupported(engine.Sim, etcdmod.Default) != "" {
+			continue
+		}
 		name := strings.TrimSuffix(strings.TrimPrefix(filepath.ToSlash(file), corpusDir+"/"), ".txtar")
 		if all[name], err = txtar.ParseFile(file); err != nil {
 			t.Fatal(err)

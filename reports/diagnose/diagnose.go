@@ -93,7 +93,8 @@ func (f findings) has(id string) bool {
 // take drops a cause that a better one replaces, and returns its evidence.
 func (f *findings) take(id string) (evidence []string) {
 	if i := slices.IndexFunc(*f, func(x finding) bool { return x.id == id }); i >= 0 {
-		evidence, *f = (*f)[i].evidence, slices.Delete(*f, i, i+1)
+		evidence = (*f)[i].evidence
+		*f = slices.Delete(*f, i, i+1)
 	}
 	return evidence
 }

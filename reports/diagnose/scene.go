@@ -91,7 +91,7 @@ func (s *scene) inTrouble(m *member) bool {
 		return false
 	case m.alive():
 		return true
-	case s.retired(m):
+	case s.retired(m), s.leftBehind(m):
 		return false
 	}
 	// To stop a member that never came up does not cure it.
@@ -127,6 +127,27 @@ func (s *scene) retired(m *member) bool {
 		}
 	}
 	return len(removals) > 0 && slices.Min(removals) > m.run.From && s.forcedOut(m) == nil
+}
+
+// leftBehind reports whether a cluster that does not list the member has gone on
+// without it, and the last step does not ask for it.
+func (s *scene) leftBehind(m *member) bool {
+	serving := slices.DeleteFunc(slices.Clone(s.members), func(p *member) bool { return !p.serving() })
+	if len(serving) == 0 || slices.ContainsFunc(serving, func(p *member) bool { return s.row(p.View().Table, m) != nil }) {
+		return false
+	}
+	for _, e := range slices.Backward(s.events) {
+		if e.Kind != reports.KindStep && e.Kind != reports.KindOutput {
+			continue
+		}
+		if slices.Contains(strings.FieldsFunc(e.Text, func(r rune) bool { return strings.ContainsRune(" \t\n,=:|<>", r) }), m.Name) {
+			return false
+		}
+		if e.Kind == reports.KindStep {
+			return e.At > m.run.To || slices.ContainsFunc(serving, func(p *member) bool { return len(p.View().Table) != len(tableAsOf(p, m)) })
+		}
+	}
+	return false
 }
 
 // row returns the entry of a table that stands for m, or nil.

@@ -15,7 +15,7 @@ function makeLogs(run, pick) {
       const i = first + n;
       const row = element("div", "row level-" + r.l + (i > chosen ? " later" : ""),
         element("span", "at", seconds(r.t)), element("span", "who", r.h ?? ""), element("span", "level", r.l === "plain" ? "" : r.l),
-        element("span", "text", r.m.slice(0, 400), " ", element("span", "meta", r.f?.slice(0, 400) ?? "")));
+        element("span", "text", r.m.slice(0, 400), " ", element("span", "meta", r.f?.slice(0, 400).replaceAll("\n", " ") ?? "")));
       row.id = "row" + i;
       row.role = "option";
       row.ariaSelected = i === chosen;

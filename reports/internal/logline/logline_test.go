@@ -74,6 +74,7 @@ func TestScan(t *testing.T) {
 	for name, log := range map[string]string{
 		"no last newline": "one\n\ntwo",
 		"BOM and CRLF":    "\ufeffone\r\ntwo\r\n",
+		"CR":              "one\rtwo\r",
 		"UTF-16":          utf16,
 		"colours":         "\x1b[1;31mone\x1b[0m\ntwo\n",
 		"CRI":             stamp + " stderr P o\n" + stamp + " stderr P n\n" + stamp + " stderr F e\n" + stamp + " stderr P two",

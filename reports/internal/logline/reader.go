@@ -22,13 +22,17 @@ func Scan(r io.Reader, each func(number int, line []byte)) error {
 	if head, _ := in.Peek(2); len(head) == 2 && (head[0] == 0xef || head[0] >= 0xfe && head[1] >= 0xfe) {
 		in = bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), maxLine)
 	}
+	lineEnd := byte('\n')
+	if head, _ := in.Peek(maxLine); bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
+		lineEnd = '\r'
+	}
 	var parts []byte
 	for number := 1; ; number++ {
-		chunk, err := in.ReadSlice('\n')
+		chunk, err := in.ReadSlice(lineEnd)
 		if errors.Is(err, bufio.ErrBufferFull) {
 			chunk = bytes.Clone(chunk)
 			for errors.Is(err, bufio.ErrBufferFull) {
-				_, err = in.ReadSlice('\n')
+				_, err = in.ReadSlice(lineEnd)
 			}
 		}
 		line, partial := unwrap(bytes.TrimRight(chunk, "\r\n"))
