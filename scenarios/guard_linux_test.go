@@ -193,14 +193,12 @@ func newCanary(t *testing.T) *canary {
 	must(err)
 	c.watch, err = unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
 	must(err)
-	for _, dir := range []string{c.dir, base} {
-		mask := uint32(unix.IN_ALL_EVENTS)
-		if dir == base {
-			mask = unix.IN_CREATE | unix.IN_MOVE | unix.IN_DELETE
-		}
-		_, err = unix.InotifyAddWatch(c.watch, dir, mask)
-		must(err)
-	}
+	// A fork in another test may hold the files above open for a moment, so a close
+	// means nothing. Every use begins with an open.
+	_, err = unix.InotifyAddWatch(c.watch, c.dir, unix.IN_ALL_EVENTS&^unix.IN_CLOSE)
+	must(err)
+	_, err = unix.InotifyAddWatch(c.watch, base, unix.IN_CREATE|unix.IN_MOVE|unix.IN_DELETE)
+	must(err)
 	return c
 }
 
