@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 )
 
 func main() {
+	// Events are short-lived and many, and each collection takes a core from a world.
+	debug.SetGCPercent(400)
 	cmd, err := newRoot().ExecuteC()
 	interrupted := cmd.Context() != nil && cmd.Context().Err() != nil
 	var exit exitError

@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -60,7 +61,9 @@ type frameKind byte
 
 const (
 	tickFrame frameKind = iota
-	logFrame            // log lines are most of the stream, so they skip JSON
+	// Log lines and queries are most of the stream, so they skip JSON.
+	logFrame
+	queryFrame
 	eventFrame
 	replyFrame
 )
@@ -105,6 +108,12 @@ func (w *Writer) Event(e reports.Event) {
 		_ = w.write(logFrame, e.At, false, e.Host, "\x00", e.Program, "\x00", e.Text)
 		return
 	}
+	if q := e.Query; e.Kind == reports.KindQuery {
+		// Names and records are in zone syntax, which escapes a NUL.
+		fields := append([]string{e.Host, q.Name, q.Type, q.Result, strconv.FormatBool(q.Spoiled)}, q.Answers...)
+		_ = w.write(queryFrame, e.At, false, strings.Join(fields, "\x00"))
+		return
+	}
 	data, _ := json.Marshal(e) // an event holds nothing that JSON refuses
 	_ = w.write(eventFrame, e.At, e.Kind == reports.KindStep || e.Kind == reports.KindStart, string(data))
 }
@@ -143,6 +152,14 @@ func Read(r *bufio.Reader) (Frame, error) {
 		host, rest, _ := strings.Cut(string(data), "\x00")
 		program, text, _ := strings.Cut(rest, "\x00")
 		frame.Event = &reports.Event{At: frame.At, Kind: reports.KindLog, Host: host, Program: program, Text: text}
+		return frame, nil
+	case queryFrame:
+		f := strings.Split(string(data), "\x00")
+		if len(f) < 5 {
+			return frame, errors.New("the world sent half a query")
+		}
+		query := &reports.Query{Name: f[1], Type: f[2], Result: f[3], Spoiled: f[4] == "true", Answers: f[5:]}
+		frame.Event = &reports.Event{At: frame.At, Kind: reports.KindQuery, Host: f[0], Query: query}
 		return frame, nil
 	case eventFrame:
 		return frame, json.Unmarshal(data, &frame.Event)
