@@ -54,20 +54,20 @@ func One(ctx context.Context, opts Options, given schedule.Schedule) (*reports.R
 
 // finding stops shrinking when ctx ends, but still checks what it has.
 func (o *Options) finding(ctx context.Context, a attempt) *Finding {
-	stages := []schedule.Schedule{a.made}
+	stages := []attempt{a}
 	schedule.Shrink(a.made, cmp.Or(o.ShrinkRuns, DefaultShrinkRuns), func(candidates []schedule.Schedule) (int, schedule.Schedule) {
-		at, made := o.firstFailure(ctx, candidates, a.cause)
-		if at >= 0 {
-			stages = append(stages, made)
+		stage := o.firstFailure(ctx, candidates, a.cause)
+		if stage.index >= 0 {
+			stages = append(stages, stage)
 		}
-		return at, made
+		return stage.index, stage.made
 	})
 	f := &Finding{
 		Cause: a.cause.title, Count: 1, Result: a.result,
 		Name: fmt.Sprintf("%s-%06x.txtar", o.Scenario.Name(), hash(0, a.cause.key)>>40),
 	}
-	for _, s := range slices.Backward(stages) {
-		plain, err := o.Scenario.WithSource(f.Name, render(o.Scenario, s, o.Runner.Version(), a.cause))
+	for _, stage := range slices.Backward(stages) {
+		plain, err := o.Scenario.WithSource(f.Name, render(o.Scenario, stage.made, o.Runner.Version(), stage.cause))
 		if err != nil {
 			continue
 		}
@@ -81,7 +81,8 @@ func (o *Options) finding(ctx context.Context, a attempt) *Finding {
 }
 
 // firstFailure goes by the order of the candidates, not by which run ends first.
-func (o *Options) firstFailure(ctx context.Context, candidates []schedule.Schedule, want cause) (int, schedule.Schedule) {
+// Its index is negative if none fails that way.
+func (o *Options) firstFailure(ctx context.Context, candidates []schedule.Schedule, want cause) attempt {
 	made := slices.Clone(candidates)
 	jobs := func(yield func(runner.Job) bool) {
 		for i := range made {
@@ -92,12 +93,12 @@ func (o *Options) firstFailure(ctx context.Context, candidates []schedule.Schedu
 	}
 	at := 0
 	for result := range o.Runner.RunAll(ctx, jobs, max(o.Jobs, 1)) {
-		if result.Status == reports.Fail && causeOf(result).key == want.key {
-			return at, made[at]
+		if got := causeOf(result); result.Status == reports.Fail && got.key == want.key {
+			return attempt{index: at, made: made[at], cause: got}
 		}
 		at++
 	}
-	return -1, schedule.Schedule{}
+	return attempt{index: -1}
 }
 
 // Save writes the finding into dir, and points its result there. It replaces no

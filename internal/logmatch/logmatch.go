@@ -82,7 +82,7 @@ func jsonValues(text string) []string {
 // LastWords returns, in short, the line near the end of a program's output that
 // best explains why it ended: the last that is a complaint, or else the last.
 func LastWords(lines []string) string {
-	const window, width = 200, 400
+	const window, width, tail = 200, 400, 100
 	last := ""
 	for _, line := range slices.Backward(lines[max(0, len(lines)-window):]) {
 		if complains(line) {
@@ -98,7 +98,8 @@ func LastWords(lines []string) string {
 		last = strings.TrimSuffix(entry.Msg+": "+entry.Error, ": ")
 	}
 	if len(last) > width {
-		last = strings.ToValidUTF8(last[:width], "") + "..."
+		// A chain of errors ends with its cause.
+		last = strings.ToValidUTF8(last[:width-tail]+"..."+last[len(last)-tail:], "")
 	}
 	return last
 }

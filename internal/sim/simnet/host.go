@@ -138,13 +138,7 @@ func (h *Host) PowerOff() {
 	defer n.mu.Unlock()
 	h.down = true
 	for _, c := range h.conns {
-		if c.lost {
-			continue
-		}
 		c.abort(time.Now(), syscall.ECONNABORTED)
-		if peer := c.peer; peer.host != h && !peer.closed {
-			n.cfg.AfterFunc(keepAlive, peer.probe)
-		}
 	}
 	h.conns = nil
 }

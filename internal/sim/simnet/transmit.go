@@ -148,4 +148,7 @@ func (c *Conn) abort(at time.Time, err syscall.Errno) {
 	c.outbox = queue[segment]{}
 	c.reader.wakeAt(c.lostAt)
 	c.writer.wakeAt(c.lostAt)
+	if !c.peer.lost && !c.peer.closed { // if it only reads, nothing else would tell it
+		c.host.net.cfg.AfterFunc(keepAlive, c.peer.probe)
+	}
 }
