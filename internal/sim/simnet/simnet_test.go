@@ -184,6 +184,13 @@ func TestFaults(t *testing.T) {
 		_, err := p.dial("10.0.0.2:80")
 		p.want(err, syscall.ECONNREFUSED)
 	})
+	virtual(t, "keep-alive ends a connection that only one side lost", func(p *pair) {
+		client, server := p.connect()
+		p.net.SetLinks([]engine.Link{{From: "b", To: "a", Loss: 1, Reject: true}})
+		p.send(server, "x")
+		p.net.SetLinks(nil)
+		p.receive(client, time.Minute, "", syscall.ECONNRESET)
+	})
 	virtual(t, "lag keeps the order", func(p *pair) {
 		client, server := p.connect()
 		p.net.SetLinks([]engine.Link{{From: "a", To: "b", Delay: 2 * time.Second}})
