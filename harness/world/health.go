@@ -86,9 +86,9 @@ func (p *probe) status() (resp *pb.StatusResponse, err error) {
 // second before it exits: https://github.com/etcd-io/etcd/issues/21966.
 func (p *probe) isRemoved() bool {
 	p.world.mu.Lock()
-	removals := len(p.world.removed)
+	removals := len(p.world.removed) > 0 || p.world.loggedRemoval
 	p.world.mu.Unlock()
-	if removals == 0 {
+	if !removals {
 		return false
 	}
 	v, err := p.view()

@@ -79,6 +79,7 @@ func (w *World) onLine(r *run, line []byte) {
 	if ok {
 		r.log.lines = append(r.log.lines, text)
 	}
+	w.loggedRemoval = w.loggedRemoval || strings.Contains(text, "removed member")
 	armed := len(r.service.triggers) > 0
 	w.mu.Unlock()
 	if ok && armed {

@@ -74,6 +74,7 @@ type World struct {
 	domain         string // of the latest cluster
 	user, password string
 	removed        []uint64        // the members that RemoveMember removed
+	loggedRemoval  bool            // a member has logged one, by whomever
 	filled         int             // the keys that Fill has used
 	speaksV2       map[string]bool // by version: whether etcdctl needs ETCDCTL_API=3
 	load           *load           // nil unless one runs
