@@ -85,6 +85,10 @@ func TestFixedAgentRecovers(t *testing.T) {
 	}
 }
 
+func TestAuditNoticesALoss(t *testing.T) {
+	harness.Run(t, harness.Params{Files: []string{"testdata/audit.txtar"}})
+}
+
 func TestFindingsReplay(t *testing.T) { harness.Run(t, harness.Params{Dir: "testdata/found"}) }
 
 func TestFuzzerFindsTheRaces(t *testing.T) {
