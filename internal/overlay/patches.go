@@ -135,5 +135,12 @@ func speedPatches() []patch {
 			override("func gcComputeStartingStackSize("),
 			swap("var startingStackSize uint32 = fixedStack", "var startingStackSize uint32 = 8192"),
 		)},
+		{name: "plain-locks", reason: "one thread needs no atomic instructions", pkg: "runtime", edits: []edit{
+			enter("func lock2(", "if simOneThread() { simLock(l); return }"),
+			enter("func unlock2(", "if simOneThread() { simUnlock(l); return }"),
+		}},
+		{name: "huge-pages", reason: "page faults are a quarter of a short run", pkg: "runtime", onlyOS: "linux", edits: []edit{
+			within("func sysMapOS(", "	setVMAName(", "simHugePages(v, n);setVMAName("),
+		}},
 	}
 }

@@ -77,8 +77,6 @@ func simNext(state *uint64) uint64 {
 	return z ^ z>>31
 }
 
-func gcComputeStartingStackSize() {}
-
 func (s *scavengerState) wake() { s.sysmonWake.Store(0) }
 
 func printArgs(funcInfo, unsafe.Pointer, uintptr) { print("...") }
