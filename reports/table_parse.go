@@ -62,9 +62,9 @@ func ParseTable(data []byte) (*Expectation, error) {
 	return e, nil
 }
 
-// text returns a line without its margins, and with plain bars and spaces.
+// text returns a line without its margins and colours, and with plain bars and spaces.
 func (e *Expectation) text(line int) string {
-	return strings.TrimSpace(plainBars(e.lines[line]))
+	return strings.TrimSpace(plainBars(textfile.DropColors(e.lines[line])))
 }
 
 func plainBars(line string) string {

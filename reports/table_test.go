@@ -32,6 +32,8 @@ func tableForms() map[string]string {
 │   started │   n1 │
 └───────────┴──────┘
 `,
+		"colours":       "\x1b[?2004h\x1b[01;32mroot@a\x1b[00m:~# etcdctl member list\n\x1b[2m" + strings.ReplaceAll(sampleGrid, "n1", "\x1b[01;31m\x1b[Kn1\x1b[m\x1b[K") + "\n\x1b[0m\n",
+		"coloured json": "[\x1b[1;39m{\x1b[34;1m\"name\"\x1b[0m: \x1b[0;32m\"n1\"\x1b[0m}, {}]\n",
 		"markdown":      "| Name | Peer addrs |\n|---|---|\n| | http://c:2380 |\n| n1 | http://b:2380, http://a:2380 |\n",
 		"no outer bars": "NAME | IS LEARNER | CLIENT ADDRS\nn1 | False | http://a:2379\n | TRUE |\n",
 		"no headings":   "| 1 | started | n1 |\n| 2 | unstarted | |\n",

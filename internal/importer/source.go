@@ -62,9 +62,9 @@ type sign struct {
 }
 
 func (c *cluster) classify(files []File) error {
-	signs, colour := signs(), regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
+	signs := signs()
 	for _, f := range files {
-		text := colour.ReplaceAllString(strings.ReplaceAll(textfile.Clean(f.Data), "\u00a0", " "), "")
+		text := textfile.DropColors(strings.ReplaceAll(textfile.Clean(f.Data), "\u00a0", " "))
 		s, why := &source{path: f.Path, text: text, named: f.Named}, "it is not "+formats
 		switch {
 		case strings.TrimSpace(s.text) == "":

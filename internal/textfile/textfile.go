@@ -21,3 +21,22 @@ func Clean(data []byte) string {
 	}
 	return text
 }
+
+// DropColors removes the control sequences, colours among them, that come along
+// with text captured from a terminal.
+func DropColors(text string) string {
+	before, after, found := strings.Cut(text, "\x1b[")
+	if !found {
+		return text
+	}
+	var plain strings.Builder
+	for found {
+		plain.WriteString(before)
+		after = strings.TrimLeft(after, "0123456789;:?")
+		if after != "" && '@' <= after[0] && after[0] <= '~' {
+			after = after[1:]
+		}
+		before, after, found = strings.Cut(after, "\x1b[")
+	}
+	return plain.String() + before
+}
