@@ -148,6 +148,9 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		return err
 	}
 	result.Outcome, result.Trace, result.Packets = reply.Outcome, reply.Trace, reply.Packets
+	if result.Status == reports.Fail && ranOutOfSpace(result.Events) {
+		return fmt.Errorf("this machine has no space left for the hosts' files in %s; free some, or use another TMPDIR or --keep directory", filepath.Dir(dir.path))
+	}
 	if reply.Choices != nil {
 		*job.Choices = *reply.Choices
 	}

@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
+	"github.com/etcdsim/etcdsim/faults"
 	"github.com/etcdsim/etcdsim/reports"
 	"github.com/etcdsim/etcdsim/reports/format"
 )
@@ -65,6 +67,19 @@ func (d workDir) finish(result *reports.Result) error {
 		errs = append(errs, format.Log(&log, result.Events, e.Host), root.WriteFile(e.Host+".log", log.Bytes(), 0o644))
 	}
 	return errors.Join(errs...)
+}
+
+// ranOutOfSpace reports whether a program met a full disk that was not injected.
+func ranOutOfSpace(events []reports.Event) bool {
+	for _, e := range events {
+		switch {
+		case e.Kind == reports.KindFault && e.Fault.Area == string(faults.AreaDisk):
+			return false
+		case e.Kind == reports.KindLog && strings.Contains(e.Text, syscall.ENOSPC.Error()):
+			return true
+		}
+	}
+	return false
 }
 
 // removeAll also removes directories that a scenario made read-only.
