@@ -10,12 +10,16 @@ import (
 // Unit replaces the flags, environment, restart policy and working directory of
 // each host's etcd with those of a systemd unit on that host, with its drop-ins
 // and environment files as they are now. unit is a name, or a path on the host.
-func (w *World) Unit(unit string, hosts ...string) error {
-	return w.eachService(hosts, func(s *service) error {
+// The warnings name the lines that systemd ignores, or that are only approximated.
+func (w *World) Unit(unit string, hosts ...string) (warnings []string, err error) {
+	err = w.eachService(hosts, func(s *service) error {
 		name := s.host.name
 		loaded, err := systemd.Load(systemd.Host{FS: hostFiles{w, name}, Name: name}, unit)
 		if err != nil {
 			return badf("on %s: %s", name, err.Error())
+		}
+		for _, warning := range loaded.Warnings {
+			warnings = append(warnings, "on "+name+": "+warning.Error())
 		}
 		flags, err := parseFlags(loaded.Args)
 		if err != nil {
@@ -30,6 +34,7 @@ func (w *World) Unit(unit string, hosts ...string) error {
 		s.restart, s.restartDelay, s.dir = Restart(loaded.Restart), loaded.RestartSec, loaded.Dir
 		return nil
 	})
+	return warnings, err
 }
 
 // hostFiles is a host's root directory as its init system sees it, whatever the file modes.

@@ -41,10 +41,17 @@ func configCommands() []command {
 		summary: "Takes etcd's flags, environment and restart policy from a systemd unit.",
 		detail: "PATH is the unit's path on each host, such as `/etc/systemd/system/etcd.service`, or just its name. " +
 			"Its drop-ins and environment files are read now. What it says replaces all that was set before, " +
-			"and later `flags`, `setenv` and `service` lines change it.",
+			"and later `flags`, `setenv` and `service` lines change it. " +
+			"What systemd would ignore, or is only approximated here, goes to `stderr`.",
 		parse: func(p *parser) action {
 			hosts, unit := p.next("HOSTS").hosts(), p.next("PATH").notHost().string()
-			return onHosts(hosts, func(w *world.World, hosts ...string) error { return w.Unit(unit, hosts...) })
+			return func(s *step) error {
+				return onHosts(hosts, func(w *world.World, hosts ...string) error {
+					warnings, err := w.Unit(unit, hosts...)
+					s.print("", strings.Join(append(warnings, ""), "\n"))
+					return err
+				})(s)
+			}
 		},
 	}, {
 		name: "cert", args: "HOSTS",

@@ -39,7 +39,7 @@ func dnsCommands() []command {
 			return onHosts(hosts, func(w *world.World, hosts ...string) error { return w.AddRecord(record, hosts...) })
 		},
 	}, {
-		name: "dns remove", args: "NAME [TYPE [DATA...]]", doubleQuotes: true,
+		name: "dns remove", args: "NAME [TYPE [DATA...]]", doubleQuotes: true, negatable: true,
 		summary: "Removes the records that match, and fails if none does.",
 		parse: func(p *parser) action {
 			name, recordType := p.next("NAME").string(), p.optional("TYPE").string()

@@ -19,13 +19,13 @@ func faultCommands() []command {
 			{name: "loss", value: "P", help: "Only this share of the packets, such as `0.3` or `30%`."},
 		},
 		summary: "Drops the traffic between two groups of hosts.",
-		detail:  "It acts on open connections too. Network faults add up until `net heal`.",
+		detail:  "The first group is the first word, and the second is all the rest. It acts on open connections too. Network faults add up until `net heal`.",
 		parse: func(p *parser) action {
 			oneWay, reject := p.has("oneway"), p.has("reject")
 			port, loss := uint16(p.option("port").number(1, math.MaxUint16)), p.option("loss").share()
 			return p.inject(func(from, to []string) faults.Fault {
 				return faults.Partition{From: from, To: to, OneWay: oneWay, Port: port, Reject: reject, Loss: loss}
-			}, p.next("HOSTS").hosts(), p.next("HOSTS").hosts())
+			}, p.next("HOSTS").hosts(), p.lastHosts())
 		},
 	}, {
 		name: "net isolate", args: "HOSTS",
@@ -43,7 +43,7 @@ func faultCommands() []command {
 		name: "net reset", args: "HOSTS HOSTS",
 		summary: "Resets the open connections between two groups of hosts, once.",
 		parse: func(p *parser) action {
-			from, to := p.next("HOSTS").hosts(), p.next("HOSTS").hosts()
+			from, to := p.next("HOSTS").hosts(), p.lastHosts()
 			return p.inject(func(from, to []string) faults.Fault { return faults.Reset{From: from, To: to} }, from, to)
 		},
 	}, {

@@ -59,8 +59,8 @@ func processCommands() []command {
 			return onHost(name, func(s *step, host string) error { return s.world.Breakpoint(host, pattern) })
 		},
 	}, {
-		name: "wipe", args: "HOSTS",
+		name: "wipe", args: "HOSTS", negatable: true,
 		summary: "Deletes the data directory of a stopped member.",
-		parse:   withHosts((*world.World).Wipe),
+		parse:   withEachHost((*world.World).Wipe),
 	}}
 }

@@ -114,6 +114,10 @@ func TestOutcomes(t *testing.T) {
 		{"another bug", bug + "boom\nexists h/a", "this is not the known bug of line 2"},
 		{"failure before a known bug", "exists h/a\n" + bug + "stat", "fail 2: stat"},
 		{"mistake after a known bug", bug + "root\nexists h\nrm h", "bad 4"},
+		{"unit warns", "unit h etcd.service\nstderr '^on h: .*etcd.service:3: systemd ignores word 2'\n" +
+			"-- h/etc/systemd/system/etcd.service --\n[Service]\nExecStart=/bin/etcd\nEnvironment=A=b c", "pass 0"},
+		{"a wipe that is not refused", "exists h\n! wipe h", "fail 3: want `wipe h` to fail"},
+		{"no record to remove", "! dns remove absent.test\nstderr absent", "pass 0"},
 		{"unit", "flags h --old\nunit h etcd.service\nstart h\neventually exited h '^--name=h A=b$'\n" +
 			"-- h/etc/systemd/system/etcd.service --\n[Service]\nEnvironmentFile=-/absent\nExecStart=/bin/etcd --name %H\n" +
 			"-- h/etc/systemd/system/etcd.service.d/a.conf --\n[Service]\nEnvironment=A=b", "pass 0"},

@@ -66,6 +66,8 @@ func TestVetMessages(t *testing.T) {
 		{"sleep 5", `want a duration with a unit`},
 		{"sleep -1s", `not negative`},
 		{"net partition -loss=2 n1 n2", `a share above 0`},
+		{"net partition n1 n2 n1", `a host always reaches itself`},
+		{"net reset n1 n2 n9", `unknown host "n9"`},
 		{"net partition n1 n1", `a host always reaches itself`},
 		{"env ALL=n1\nstart $AL", `the variable "AL" is not set; did you mean "ALL"?`},
 		{"start $HOME", `the variable "HOME" is not set`},
