@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -35,13 +36,14 @@ func (r *Runner) runWorld(ctx context.Context, req wire.Request, call *Call, dir
 	}
 	defer frames.Close()
 	var stdout, stderr head
+	var wait func() error
 	cmd, err := r.command(ctx, req, call, dir)
 	if err == nil {
 		cmd.Stderr, cmd.ExtraFiles = &stderr, []*os.File{framesIn}
 		if call != nil {
 			cmd.Stdout = &stdout
 		}
-		err = r.start(cmd)
+		wait, err = r.start(cmd)
 	}
 	framesIn.Close()
 	if err != nil {
@@ -56,7 +58,7 @@ func (r *Runner) runWorld(ctx context.Context, req wire.Request, call *Call, dir
 	if readErr != nil {
 		_ = cmd.Process.Kill() // it may be gone already
 	}
-	waitErr := cmd.Wait()
+	waitErr := wait()
 	stop()
 	stopped := <-verdict
 
@@ -107,14 +109,24 @@ func (r *Runner) command(ctx context.Context, req wire.Request, call *Call, dir 
 	return cmd, err
 }
 
-func (r *Runner) start(cmd *exec.Cmd) error {
-	err := cmd.Start()
-	if err != nil && r.cfg.Engine == engine.Real {
-		return confine.ExplainStart(err)
+// start returns the function to call in place of cmd.Wait. Linux kills the world when
+// the thread that started it ends, so no other goroutine may have that thread meanwhile.
+func (r *Runner) start(cmd *exec.Cmd) (wait func() error, err error) {
+	started, ended := make(chan error), make(chan error, 1)
+	go func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := cmd.Start()
+		if started <- err; err == nil {
+			ended <- cmd.Wait()
+		}
+	}()
+	if err = <-started; err != nil && r.cfg.Engine == engine.Real {
+		return nil, confine.ExplainStart(err)
 	} else if err != nil {
-		return fmt.Errorf("starting the world: %w; if the cache is damaged, run \"etcdsim cache clear\"", err)
+		return nil, fmt.Errorf("starting the world: %w; if the cache is damaged, run \"etcdsim cache clear\"", err)
 	}
-	return nil
+	return func() error { return <-ended }, nil
 }
 
 // readFrames returns nil and no error if the stream ends without a reply.
