@@ -70,7 +70,8 @@ func (f Finding) String() string { return f.report }
 
 // Search is "etcdsim fuzz" for a test: it makes that many runs of each scenario
 // file, the same ones every time. It returns the findings and leaves it to the
-// caller to fail. They are also saved if p.Keep is set.
+// caller to fail. They are also saved if p.Keep is set. The test is skipped only
+// if every scenario is.
 func Search(t *testing.T, p Params, runs int) []Finding {
 	t.Helper()
 	if sched.InWorld {
@@ -82,20 +83,28 @@ func Search(t *testing.T, p Params, runs int) []Finding {
 	scenarios, r := p.scenarios(t), newRunner(t, p, false)
 	first, _ := p.seeds(t)
 	var findings []Finding
+	skipped := 0
 	for _, scenario := range scenarios {
 		summary, err := fuzz.Run(t.Context(), fuzz.Options{
 			Runner: r, Scenario: scenario, Seed: first, Runs: runs, Jobs: runtime.GOMAXPROCS(0),
 			OnError: func(result *reports.Result) error { return &fuzz.StopError{Result: result} },
 		})
-		if stop, ok := errors.AsType[*fuzz.StopError](err); ok && stop.Result.Status == reports.Skip {
-			t.Skip(stop.Result.Message)
-		} else if ok {
+		switch stop, stopped := errors.AsType[*fuzz.StopError](err); {
+		case stopped && stop.Result.Status == reports.Skip:
+			t.Logf("%s is skipped: %s", scenario.Path, stop.Result.Message)
+			skipped++
+		case stopped:
 			t.Fatal(describe(t, stop.Result))
+		case err != nil:
+			t.Fatal(err)
 		}
 		t.Logf("%s: %d of %d runs failed, in %d distinct orderings", scenario.Path, summary.Failures, summary.Runs, summary.Orderings)
 		for _, f := range summary.Findings {
 			findings = append(findings, Finding{f.Cause, f.Count, string(f.Source), f.Result, p.publish(t, r, f)})
 		}
+	}
+	if skipped == len(scenarios) && len(findings) == 0 {
+		t.SkipNow()
 	}
 	return findings
 }

@@ -32,6 +32,22 @@ func TestSearch(t *testing.T) {
 	}
 }
 
+func TestSearchKeepsFindingsPastASkippedScenario(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "skipped.txtar")
+	if err := os.WriteFile(file, []byte("cluster n1\nversion n1 v3.6.0\nstart n1\neventually healthy n1\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	var findings []harness.Finding
+	t.Run("search", func(t *testing.T) {
+		p := racy(t)
+		p.Files = append(p.Files, file)
+		findings = harness.Search(t, p, 10)
+	})
+	if len(findings) != 1 {
+		t.Errorf("got %v", findings)
+	}
+}
+
 func FuzzStartOrder(f *testing.F) {
 	p := harness.Params{Files: []string{"../scenarios/fuzz/any-start-order.txtar"}}
 	if os.Getenv(failVariable) != "" {
