@@ -72,6 +72,10 @@ func (c Cache) Fill(ctx context.Context, entry string, build func(scratch, out s
 	if c.Has(entry) {
 		return path, nil
 	}
+	limit, err := Limit()
+	if err != nil {
+		return "", err
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return "", c.unwritable(err)
 	}
@@ -111,7 +115,7 @@ func (c Cache) Fill(ctx context.Context, entry string, build func(scratch, out s
 	if err := install(out, path); err != nil {
 		return "", c.unwritable(err)
 	}
-	return path, c.trim(entry)
+	return path, c.trim(entry, limit)
 }
 
 func (c Cache) unwritable(err error) error {

@@ -68,11 +68,7 @@ func (c Cache) List() ([]Entry, error) {
 func (c Cache) Clear() error { return os.RemoveAll(c.Path("")) }
 
 // trim spares the entry keep. A run that loses its entry builds it again.
-func (c Cache) trim(keep string) error {
-	room, err := Limit()
-	if err != nil {
-		return err
-	}
+func (c Cache) trim(keep string, room int64) error {
 	entries, err := c.List()
 	for _, entry := range entries {
 		if room -= entry.Bytes; room < 0 && entry.Name != keep {

@@ -33,7 +33,7 @@ func (t Tool) Run(ctx context.Context, verb string, args ...string) (string, err
 	cmd.Dir = t.Dir
 	// An empty variable would let the value of "go env -w" through.
 	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GO111MODULE=on", "GOFLAGS=-mod=mod -trimpath -buildvcs=false",
-		"GOEXPERIMENT=,", "GOFIPS140=off", "CGO_ENABLED=0", "GOOS="+t.GOOS, "GOARCH="+t.GOARCH)
+		"GOEXPERIMENT=,", "GOFIPS140=off", "CGO_ENABLED=0", "GOAMD64=v1", "GOARM64=v8.0", "GOOS="+t.GOOS, "GOARCH="+t.GOARCH)
 	cmd.Env = append(cmd.Env, t.Env...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr

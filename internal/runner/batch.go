@@ -16,7 +16,7 @@ func (r *Runner) RunAll(ctx context.Context, jobs iter.Seq[Job], parallel int) i
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		// The buffer lets quick jobs overtake a slow one, and bounds the results held.
-		pending := make(chan chan *reports.Result, 16*parallel)
+		pending := make(chan chan *reports.Result, 16*min(parallel, 1024))
 		go func() {
 			defer close(pending)
 			var running errgroup.Group
