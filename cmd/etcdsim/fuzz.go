@@ -124,11 +124,7 @@ func (f *fuzzFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if closeErr := report.close(); closeErr != nil {
-			err = errors.Join(harnessFault(closeErr), err)
-		}
-	}()
+	defer func() { err = errors.Join(harnessFault(report.close()), err) }()
 	if f.opts.Runner, err = f.newRunner(cmd); err != nil {
 		return err
 	}

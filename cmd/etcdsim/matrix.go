@@ -86,11 +86,7 @@ func (f *matrixFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if closeErr := report.close(); closeErr != nil {
-			err = errors.Join(harnessFault(closeErr), err)
-		}
-	}()
+	defer func() { err = errors.Join(harnessFault(report.close()), err) }()
 	scenarios, err := loadAll(cmd, paths)
 	if err != nil {
 		return err

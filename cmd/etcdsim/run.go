@@ -51,11 +51,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if closeErr := report.close(); closeErr != nil {
-			err = errors.Join(harnessFault(closeErr), err)
-		}
-	}()
+	defer func() { err = errors.Join(harnessFault(report.close()), err) }()
 	var jobs []runner.Job
 	for _, file := range files {
 		job := f.job

@@ -70,6 +70,16 @@ func (c *change) memberID() (uint64, error) {
 	return h.memberID, nil
 }
 
+// prepareFor is prepare for a host that must have a member, whose ID it returns too.
+func (w *World) prepareFor(host string, opts MemberOptions) (*change, uint64, error) {
+	c, err := w.prepare(host, opts)
+	if err != nil {
+		return nil, 0, err
+	}
+	id, err := c.memberID()
+	return c, id, err
+}
+
 // call makes the request. shown says whether the subject's row, or its absence, shows the change.
 func (c *change) call(verb string, request func(context.Context, pb.ClusterClient) error, shown func(m reports.Member, listed bool) bool) error {
 	probe := c.via.run.probe
@@ -137,11 +147,7 @@ func (w *World) AddMember(host string, opts MemberOptions) error {
 
 // PromoteMember makes one call to turn the host's learner into a voter.
 func (w *World) PromoteMember(host string, opts MemberOptions) error {
-	c, err := w.prepare(host, opts)
-	if err != nil {
-		return err
-	}
-	id, err := c.memberID()
+	c, id, err := w.prepareFor(host, opts)
 	if err != nil {
 		return err
 	}
@@ -185,11 +191,7 @@ func (w *World) wasRemoved(id uint64) bool {
 // UpdateMember makes one call to replace the member's peer URLs, which commas
 // separate. The host's flags stay as they were.
 func (w *World) UpdateMember(host, peerURLs string, opts MemberOptions) error {
-	c, err := w.prepare(host, opts)
-	if err != nil {
-		return err
-	}
-	id, err := c.memberID()
+	c, id, err := w.prepareFor(host, opts)
 	if err != nil {
 		return err
 	}
