@@ -30,3 +30,9 @@ var errSkip = errors.New("skip")
 func isFailure(err error) bool {
 	return err != nil && !errors.Is(err, world.ErrBadScenario) && !errors.Is(err, world.ErrHarness) && !errors.Is(err, errSkip)
 }
+
+// isSkip reports whether err is that of "skip", or of a world that cannot do what
+// was asked. A failed assertion may wrap [errors.ErrUnsupported] too, as ENOSYS does.
+func isSkip(err error) bool {
+	return errors.Is(err, errSkip) || errors.Is(err, world.ErrBadScenario) && errors.Is(err, errors.ErrUnsupported)
+}

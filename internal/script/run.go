@@ -172,7 +172,7 @@ func (r *run) outcome(err error) reports.Outcome {
 	}
 	switch unasked := r.world.Err(); {
 	case unasked == nil || errors.Is(err, unasked):
-	case err == nil || errors.Is(err, errSkip):
+	case err == nil || isSkip(err):
 		err, line = unasked, Line{}
 	default:
 		err = fmt.Errorf("%w\n%w", unasked, err)
@@ -195,7 +195,7 @@ func (r *run) outcome(err error) reports.Outcome {
 	switch {
 	case errors.Is(err, world.ErrHarness):
 		outcome.Status = reports.Error
-	case errors.Is(err, errSkip), errors.Is(err, errors.ErrUnsupported):
+	case isSkip(err):
 		outcome.Status = reports.Skip
 	case errors.Is(err, world.ErrBadScenario):
 		outcome.Status, outcome.BadInput = reports.Error, true
