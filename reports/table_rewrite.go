@@ -11,7 +11,7 @@ import (
 
 // Rewrite returns the text that was parsed, changed as little as its form allows so
 // that it describes got: the same form, columns, row order, prompts and comments.
-// Lines end in LF.
+// Lines end in LF. It is for etcdsim's own use, and may change in any release.
 func (e *Expectation) Rewrite(got Table) string {
 	if e.Matches(got) {
 		return strings.Join(e.lines, "\n")

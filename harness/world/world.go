@@ -11,6 +11,19 @@
 // stops at the first error. Every error is exactly one of [ErrFailed],
 // [ErrBadScenario] and [ErrHarness] under [errors.Is]. All methods are safe for
 // concurrent use.
+//
+// # Where to look
+//
+//   - Hosts: [World.Cluster], [World.AddHost], [World.SetFlags], [World.Service], [World.Cert], [World.AddRecord]
+//   - Processes: [World.Start], [World.Shutdown], [World.Crash], [World.Reboot], [World.On], [World.OpenClient]
+//   - Membership: [World.Join], [World.AddMember], [World.RemoveMember], [World.Elect]
+//   - Assertions: [World.Healthy], [World.Members], [World.Logged], [World.Exited], [World.Converged]
+//   - Time: [World.Eventually], [World.Always], [World.After], [World.When], [World.Settle]
+//   - Faults: [World.Inject], [World.Anytime], [World.Chaos]
+//   - Files: [World.WriteFile], [World.ReadFile]
+//
+// A test gets its World from harness.Simulate. [Config], [New] and [World.Close] are
+// for etcdsim's own use, and may change in any release.
 package world
 
 import (
@@ -29,7 +42,7 @@ import (
 	"github.com/etcdsim/etcdsim/reports"
 )
 
-// Config is what a world is made of.
+// Config is what a world is made of. It is for etcdsim's own use.
 type Config struct {
 	Engine   engine.Engine
 	Dir      string // the engine's work directory
@@ -83,7 +96,7 @@ type World struct {
 	broken         error // why the run cannot go on
 }
 
-// New returns an empty world.
+// New returns an empty world. It is for etcdsim's own use.
 func New(cfg Config) (*World, error) {
 	root, err := os.OpenRoot(cfg.Dir)
 	if err != nil {
@@ -107,7 +120,7 @@ func New(cfg Config) (*World, error) {
 }
 
 // Close ends the world's own work: its steps, restarts, events and DNS server.
-// The processes end when whoever made the engine closes it.
+// The processes end when whoever made the engine closes it. It is for etcdsim's own use.
 func (w *World) Close() error {
 	w.emitMu.Lock()
 	w.sink = nil

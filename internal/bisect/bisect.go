@@ -22,9 +22,9 @@ const (
 // Decided reports whether v is Good or Bad.
 func (v Verdict) Decided() bool { return v == Good || v == Bad }
 
-// Stride is how far the search looks ahead on a minor line whose last release it does
+// stride is how far the search looks ahead on a minor line whose last release it does
 // not know. So many undecided releases in a row count as the end of the line.
-const Stride = 8
+const stride = 8
 
 // An End is a release whose verdict is known.
 type End struct {
@@ -102,14 +102,14 @@ func (s *search) between(r Release) bool {
 // findLine tries the start of each line, so that only low's line is left to search.
 func (s *search) findLine() {
 	for minor := s.low.Minor + 1; minor <= s.high.Minor; minor++ {
-		s.narrow(minor, span(0, Stride))
+		s.narrow(minor, span(0, stride))
 	}
 }
 
 // walkLine goes up low's line until the verdict changes or the line ends.
 func (s *search) walkLine() {
 	for s.low.Minor < s.high.Minor {
-		ahead := span(s.low.Patch+1, s.low.Patch+1+Stride)
+		ahead := span(s.low.Patch+1, s.low.Patch+1+stride)
 		slices.Reverse(ahead)
 		if !s.narrow(s.low.Minor, ahead) {
 			return

@@ -80,7 +80,7 @@ func TestSearch(t *testing.T) {
 	}
 }
 
-// Verdicts here change any number of times, and gaps are shorter than Stride.
+// Verdicts here change any number of times, and gaps are shorter than stride.
 func TestSearchFindsAChangeInAnyHistory(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		h := draw(rapid.SliceOfN(rapid.StringMatching(`([.u]{0,3}(g{1,9}|b{1,9})){1,5}[.u]{0,3}`), 1, 4).Draw(t, "lines")...)

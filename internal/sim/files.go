@@ -20,7 +20,7 @@ const syncTime = time.Millisecond
 func (g guest) onDisk(op, name string, f func(d *simdisk.Disk) error) error {
 	var err error = syscall.ENOENT
 	if name != "" {
-		g.p.host.engine.Outside(func() { err = f(g.p.host.disk) })
+		g.p.host.engine.outside(func() { err = f(g.p.host.disk) })
 	}
 	if err != nil {
 		return &fs.PathError{Op: op, Path: name, Err: err}
@@ -128,7 +128,7 @@ func (g guest) withFile(f *os.File, op func(*simdisk.File) error) (err error) {
 	if i < 0 {
 		return os.ErrClosed
 	}
-	g.p.host.engine.Outside(func() { err = op(g.p.files[i]) })
+	g.p.host.engine.outside(func() { err = op(g.p.files[i]) })
 	return err
 }
 
@@ -198,7 +198,7 @@ func (g guest) sync(f *os.File) error {
 	p, h := g.p, g.p.host
 	p.act()
 	if p.spec.Syncing != nil {
-		h.engine.Outside(p.spec.Syncing)
+		h.engine.outside(p.spec.Syncing)
 	}
 	time.Sleep(cmp.Or(h.disk.Condition.SyncTime, h.around(syncTime)))
 	return g.withFile(f, (*simdisk.File).Sync)

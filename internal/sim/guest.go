@@ -45,7 +45,7 @@ func (g guest) ReadStdin(b []byte) (n int, err error) {
 	if stdin == nil {
 		return 0, io.EOF
 	}
-	g.p.host.engine.Outside(func() { n, err = stdin.Read(b) })
+	g.p.host.engine.outside(func() { n, err = stdin.Read(b) })
 	return n, err
 }
 

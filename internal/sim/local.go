@@ -17,7 +17,7 @@ func WithLocalEtcd(f func(engine.LocalEtcd)) bool {
 	}
 	g.p.act()
 	etcd, done := g.p.spec.Etcd, make(chan struct{})
-	g.p.host.engine.Outside(func() {
+	g.p.host.engine.outside(func() {
 		go func() {
 			defer close(done)
 			f(etcd)

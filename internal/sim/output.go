@@ -40,7 +40,7 @@ func (p *process) say(stream engine.Stream, text []byte) {
 	e := p.host.engine
 	e.record(uint64(p.pid), text)
 	if p.spec.Output != nil {
-		e.Outside(func() { p.spec.Output(stream, text) })
+		e.outside(func() { p.spec.Output(stream, text) })
 	}
 }
 

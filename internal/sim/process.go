@@ -109,7 +109,7 @@ func (p *process) halt(then func()) {
 	if p.muted == nil {
 		p.muted = make(chan struct{})
 	}
-	p.host.engine.Outside(func() {
+	p.host.engine.outside(func() {
 		go func() {
 			sched.WaitIdle()
 			then()

@@ -86,15 +86,15 @@ func (e *Engine) seed(part string) uint64 {
 
 func (e *Engine) stream(part string) *rand.Rand { return rand.New(rand.NewPCG(e.seed(part), 0)) }
 
-// Outside runs f as the harness, on the calling goroutine. Goroutines and timers
+// outside runs f as the harness, on the calling goroutine. Goroutines and timers
 // that f starts outlive the caller's process.
-func (e *Engine) Outside(f func()) {
+func (e *Engine) outside(f func()) {
 	defer sched.Enter(sched.Enter(e.harness))
 	f()
 }
 
 func (e *Engine) afterFunc(d time.Duration, f func()) {
-	e.Outside(func() { time.AfterFunc(d, f) })
+	e.outside(func() { time.AfterFunc(d, f) })
 }
 
 // Trace returns a hash of every log byte and packet so far, with its time and place.
