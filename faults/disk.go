@@ -22,7 +22,7 @@ func (f DiskSlow) Touches() []string { return f.Hosts }
 // Validate implements [Fault].
 func (f DiskSlow) Validate() error { return errors.Join(needHosts(f.Hosts), needPositive(f.Sync)) }
 
-// DiskFull fails the writes that need new space with ENOSPC.
+// DiskFull fails every write, and every new file, with ENOSPC.
 type DiskFull struct{ Hosts []string }
 
 func (f DiskFull) String() string { return "disk full " + list(f.Hosts) }

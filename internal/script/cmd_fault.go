@@ -59,7 +59,7 @@ func faultCommands() []command {
 		},
 	}, {
 		name: "disk full", args: "HOSTS", needs: disks,
-		summary: "Fails the writes that need new space with ENOSPC.",
+		summary: "Fails every write, and every new file, with ENOSPC.",
 		parse:   withHostsFault(func(hosts []string) faults.Fault { return faults.DiskFull{Hosts: hosts} }),
 	}, {
 		name: "disk error", args: "HOSTS", needs: disks,
