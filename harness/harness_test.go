@@ -31,6 +31,10 @@ func TestMain(m *testing.M) {
 				}
 				return nil
 			},
+			"must-run": func(w *world.World, hosts []string) error {
+				w.Must(w.Running(hosts...))
+				return nil
+			},
 		},
 		Oracles: map[string]func(*world.World) error{
 			"no core": func(w *world.World) error {
@@ -111,9 +115,9 @@ const failVariable = "HARNESS_TEST_FAILS"
 // TestMeantToFail fails in the ways that TestFailuresExplainThemselves asks it to.
 func TestMeantToFail(t *testing.T) {
 	how := os.Getenv(failVariable)
-	if how == "file" {
+	if line, ok := map[string]string{"file": "running n1", "command": "must-run n1"}[how]; ok {
 		file := filepath.Join(t.TempDir(), "stopped.txtar")
-		if err := os.WriteFile(file, []byte("seed 7\ncluster n1\nrunning n1\n"), 0o644); err != nil {
+		if err := os.WriteFile(file, []byte("seed 7\ncluster n1\n"+line), 0o644); err != nil {
 			t.Fatal(err)
 		}
 		harness.Run(t, harness.Params{Files: []string{file}})
@@ -149,6 +153,7 @@ func TestFailuresExplainThemselves(t *testing.T) {
 	const replay = `ETCDSIM_SEED=3 go test -count=1 -run '\^TestMeantToFail\$' github.com/etcdsim/etcdsim/harness`
 	for how, patterns := range map[string][]string{
 		"file":    {`stopped.txtar:3`, `it was never started`, `ETCDSIM_SEED=7 go test .*TestMeantToFail\$/\^stopped`},
+		"command": {`FAIL  .*stopped.txtar`, `stopped.txtar:3: must-run n1`, `it was never started`},
 		"must":    {`harness_test.go:\d+`, `it was never started`, replay},
 		"error":   {`harness_test.go:\d+: seed 3 is unlucky`, replay},
 		"panic":   {`the scenario panicked: oops`},

@@ -35,20 +35,16 @@ func (s Stage) PlayFunc(t Test, scenario func(*world.World)) {
 }
 
 func judge(t Test, err error) wire.Reply {
-	reply := wire.Reply{Outcome: reports.Outcome{Status: reports.Fail}}
+	var reply wire.Reply
 	switch {
-	case errors.Is(err, world.ErrHarness):
-		reply.Outcome.Status = reports.Error
-	case errors.Is(err, world.ErrBadScenario):
-		reply.Outcome.Status, reply.Outcome.BadInput = reports.Error, true
-	case err != nil || t.Failed():
+	case err != nil:
+		reply.Outcome = outcomeOf(err)
+	case t.Failed():
+		reply.Outcome.Status = reports.Fail
 	case t.Skipped():
 		reply.Outcome.Status = reports.Skip
 	default:
 		reply.Outcome.Status = reports.Pass
-	}
-	if err != nil {
-		reply.Outcome.Message = err.Error()
 	}
 	var placed interface{ Place() (string, int) }
 	if errors.As(err, &placed) {

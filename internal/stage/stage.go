@@ -5,8 +5,10 @@ package stage
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -32,8 +34,38 @@ func (s Stage) PlayScript() {
 	p := s.open()
 	scenario, err := s.Dialect.Parse("scenario", p.req.Source)
 	p.must(err)
-	report := scenario.Run(p.world, script.RunOptions{Engine: p.engine.Kind(), Etcd: p.req.Etcd, Update: p.req.Update, Book: p.book, Emit: p.emit})
+	var step atomic.Pointer[reports.Event]
+	emit := func(event reports.Event) {
+		if event.Kind == reports.KindStep {
+			step.Store(new(event))
+		}
+		p.emit(event)
+	}
+	// A user's command or oracle that calls World.Must ends this goroutine.
+	defer func() {
+		if v := recover(); v != nil {
+			panic(v)
+		}
+		outcome := outcomeOf(cmp.Or(p.world.Err(), errors.New("the command ended its goroutine")))
+		if last := step.Load(); last != nil {
+			outcome.Line, outcome.Command = last.Line, last.Text
+		}
+		p.finish(wire.Reply{Outcome: outcome})
+	}()
+	report := scenario.Run(p.world, script.RunOptions{Engine: p.engine.Kind(), Etcd: p.req.Etcd, Update: p.req.Update, Book: p.book, Emit: emit})
 	p.finish(wire.Reply{Outcome: report.Outcome, Tables: report.Tables})
+}
+
+// outcomeOf is the outcome of a run that err has ended.
+func outcomeOf(err error) reports.Outcome {
+	outcome := reports.Outcome{Status: reports.Fail, Message: err.Error()}
+	switch {
+	case errors.Is(err, world.ErrHarness):
+		outcome.Status = reports.Error
+	case errors.Is(err, world.ErrBadScenario):
+		outcome.Status, outcome.BadInput = reports.Error, true
+	}
+	return outcome
 }
 
 // A play is one run on a stage.
