@@ -1,7 +1,6 @@
 package world
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -21,10 +20,7 @@ const (
 	AnyFollower = "@follower"
 )
 
-const (
-	electionPatience = 10 * time.Second
-	maxValueSize     = 64 << 20
-)
+const electionPatience = 10 * time.Second
 
 // Healthy asserts that each member serves a linearizable read within 3 s. A
 // learner must have a leader and serve a serializable one.
@@ -199,35 +195,4 @@ func (w *World) runningMembers() []*run {
 		w.mu.Unlock()
 	}
 	return runs
-}
-
-// Fill writes n new keys, from fill-000001 on, each with a value of size bytes,
-// one after the other through the member on host.
-func (w *World) Fill(host string, n, size int) error {
-	if n < 0 || size < 0 || size > maxValueSize {
-		return badf("cannot write %d keys of %d bytes; want no negative number, and at most %d bytes", n, size, maxValueSize)
-	}
-	s, err := w.service(host)
-	if err != nil {
-		return err
-	}
-	r, err := w.runningRun(s)
-	if err != nil {
-		return err
-	}
-	value := bytes.Repeat([]byte("x"), size)
-	for i := range n {
-		w.mu.Lock()
-		w.filled++
-		put := &pb.PutRequest{Key: fmt.Appendf(nil, "fill-%06d", w.filled), Value: value}
-		w.mu.Unlock()
-		err := r.probe.call(requestLimit, func(ctx context.Context, conn *grpc.ClientConn) error {
-			_, err := pb.NewKVClient(conn).Put(ctx, put)
-			return err
-		})
-		if err != nil {
-			return failf("writing key %d of %d through %s: %s", i+1, n, host, explain(err))
-		}
-	}
-	return nil
 }
