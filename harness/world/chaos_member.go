@@ -95,11 +95,19 @@ func (o *operator) change(step schedule.Step, st *seat, verb, argument string, c
 		opts.Via, verb = via.name, verb+" -via="+via.name
 	}
 	text := strings.TrimSpace("member " + verb + " " + st.name + " " + argument)
-	return o.try(o.eventually(order{text, func() error { return call(st.name, opts) }})) || o.reconcile()
+	return o.tryChange(o.eventually(order{text, func() error { return call(st.name, opts) }}))
 }
 
-// reconcile learns what became of a change that failed. It returns false.
-func (o *operator) reconcile() bool {
+func (o *operator) tryChange(change order) bool {
+	done := o.try(change)
+	if !done {
+		o.reconcile()
+	}
+	return done
+}
+
+// reconcile learns what became of a change that failed.
+func (o *operator) reconcile() {
 	w := o.world
 	o.mend()
 	var table reports.Table
@@ -108,7 +116,7 @@ func (o *operator) reconcile() bool {
 		return err
 	}}))
 	if o.lost {
-		return false
+		return
 	}
 	for _, st := range o.seats {
 		row, listed := w.rowOf(st.service, table)
@@ -123,7 +131,6 @@ func (o *operator) reconcile() bool {
 		st.gone, st.learner = !listed, row.Learner
 	}
 	o.mend()
-	return false
 }
 
 func (o *operator) add(step schedule.Step) bool {
@@ -139,8 +146,9 @@ func (o *operator) add(step schedule.Step) bool {
 		return false
 	}
 	if step.Act == schedule.Join {
-		st.gone = !o.try(onHosts("join", w.Join, st.name))
-		return !st.gone || o.reconcile()
+		joined := o.tryChange(onHosts("join", w.Join, st.name))
+		st.gone = st.gone && !joined
+		return joined
 	}
 	verb := "add"
 	if step.Act == schedule.AddLearner {

@@ -14,7 +14,7 @@ import (
 	"github.com/etcdsim/etcdsim/faults"
 )
 
-// A Schedule, with its scenario, decides a whole run.
+// A Schedule and its scenario decide a whole run.
 type Schedule struct {
 	Seed    uint64
 	Moments []Moment `json:",omitempty"`

@@ -137,9 +137,10 @@ func plainer(s Schedule) []Schedule {
 				func(s *Step) { s.Overlaps = false },
 				func(s *Step) { s.Variant = 0 },
 				func(s *Step) {
-					if s.Act == AddVoter || s.Act == AddLearner {
+					switch s.Act {
+					case AddVoter, AddLearner:
 						s.Act = Join
-					} else if s.Act == Crash || s.Act == Restart || s.Act == PowerLoss {
+					case Crash, Restart, PowerLoss:
 						s.Act = Reboot
 					}
 				},
