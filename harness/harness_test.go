@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 				}
 				return nil
 			},
-			"must-run": func(w *world.World, hosts []string) error {
+			"must-run": func(w *world.World, hosts []string) error { //nolint:unparam // it fails through Must
 				w.Must(w.Running(hosts...))
 				return nil
 			},

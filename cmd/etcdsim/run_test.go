@@ -16,7 +16,7 @@ const oneMember = "cluster n1\nstart n1\neventually healthy n1\n"
 func TestExitCodes(t *testing.T) {
 	t.Parallel()
 	good, failing := scenarioFile(t, "good.txtar", oneMember), scenarioFile(t, "it's failing.txtar", oneMember+"paused n1\n")
-	bad := scenarioFile(t, "bad.txtar", "cluster n1\nstrat n1\nhealthy n2\n")
+	bad := scenarioFile(t, "bad.txtar", "cluster n1\nstaart n1\nhealthy n2\n")
 	etcdsim(t, "run", good).exits(exitPassed, `1 passed, 0 failed`)
 	etcdsim(t, "run", "--seed", "9", good, failing).exits(exitFailed,
 		`failing.txtar:4`, `want etcd on n1 paused, but it is running`, `etcdsim run --seed 9 '.*it'\\''s failing.txtar'`, `1 passed, 1 failed`)

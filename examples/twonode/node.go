@@ -28,7 +28,7 @@ func ask[T any](ctx context.Context, n Node, request func(context.Context, *clie
 	if err != nil {
 		return nil, err
 	}
-	defer client.Close() //nolint:errcheck // the answer is in
+	defer client.Close()
 	return request(ctx, client)
 }
 

@@ -21,7 +21,7 @@ import (
 )
 
 //go:noinline
-func recurse(n int) int { return recurse(n+1) + 1 }
+func recurse(n int) int { return recurse(n+1) + 1 } //nolint:staticcheck // it is meant to overflow
 
 func TestACrashHarmsOnlyItsProcess(t *testing.T) {
 	for name, tc := range map[string]struct {
@@ -34,7 +34,7 @@ func TestACrashHarmsOnlyItsProcess(t *testing.T) {
 		"nil pointer":   {func() { var p *rig; fmt.Println(p.t) }, 2, `nil pointer dereference`},
 		"timer":         {func() { time.AfterFunc(time.Second, func() { panic("late") }); select {} }, 2, `^panic: late$`},
 		"unlock":        {func() { new(sync.Mutex).Unlock() }, 2, `^fatal error: sync: unlock of unlocked mutex`},
-		"overflow":      {func() { recurse(0) }, 2, `^fatal error: stack overflow`},
+		"overflow":      {func() { os.Exit(recurse(0)) }, 2, `^fatal error: stack overflow`},
 		"truncated map": {readTruncatedMapping, 2, `^fatal error: fault`},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -88,7 +88,7 @@ func (e *Engine) stream(part string) *rand.Rand { return rand.New(rand.NewPCG(e.
 
 // outside runs f as the harness, on the calling goroutine. Goroutines and timers
 // that f starts outlive the caller's process.
-func (e *Engine) outside(f func()) {
+func (e *Engine) outside(f func()) { //nolint:unparam // Enter returns only in a world
 	defer sched.Enter(sched.Enter(e.harness))
 	f()
 }
