@@ -25,7 +25,7 @@ func problemsOf(t *testing.T, text string) Problems {
 	_, err := Parse("t.txtar", []byte(text))
 	problems, ok := errors.AsType[Problems](err)
 	if !ok {
-		t.Fatalf("got %v, want problems", err)
+		t.Fatalf("%s\ngot %v, want problems", text, err)
 	}
 	return problems
 }
@@ -46,7 +46,7 @@ func TestVetMessages(t *testing.T) {
 		{"reboot -down=1s -down=2s n1", `-down is given twice`},
 		{"exited n1 -code=1", `options come before arguments`},
 		{"always healthy n1", `missing -for=D`},
-		{"start", `missing HOSTS; usage: start HOSTS`},
+		{"start", `missing HOSTS; usage: start [-program=NAME] HOSTS`},
 		{"eventually", `missing the command`},
 		{"elect n1 n2", `unexpected argument "n2"`},
 		{"elect n1,n2", `want one host`},
@@ -66,7 +66,7 @@ func TestVetMessages(t *testing.T) {
 		{"sleep 5", `want a duration with a unit`},
 		{"sleep -1s", `not negative`},
 		{"net partition -loss=2 n1 n2", `a share above 0`},
-		{"net partition n1 n2 n1", `a host always reaches itself`},
+		{"net partition n1 n1 n1", `a host always reaches itself`},
 		{"net reset n1 n2 n9", `unknown host "n9"`},
 		{"net partition n1 n1", `a host always reaches itself`},
 		{"env ALL=n1\nstart $AL", `the variable "AL" is not set; did you mean "ALL"?`},
@@ -118,6 +118,7 @@ func TestVetAccepts(t *testing.T) {
 	for _, text := range []string{
 		"healthy n1, n2 @leader",
 		"!healthy n1",
+		"net partition @leader n1 n2",
 		"logged n1 'n2'",
 		"exited n1 --initial-cluster",
 		"stdout --initial-cluster",
