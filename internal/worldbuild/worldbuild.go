@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -17,6 +19,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/buildcache"
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/overlay"
 )
 
 const (
@@ -115,8 +118,16 @@ func Vet(ctx context.Context, scratch string) error {
 	if err != nil {
 		return err
 	}
-	_, err = w.tool().Run(ctx, "vet", append(w.flags, "./internal/sim/...", "./internal/cmd/simworld", "./harness/...",
-		"runtime", "os", "os/exec", "os/signal", "syscall", "net", "net/http", "time", "fmt", "flag", "internal/abi", "internal/poll",
-		"crypto/tls", "crypto/x509", "crypto/internal/sysrand")...)
+	patched, err := overlay.Std(w.target)
+	if err != nil {
+		return err
+	}
+	packages := []string{"./internal/sim/sched", "./internal/sim/programs/...", "./internal/cmd/simworld"}
+	for path := range patched {
+		packages = append(packages, strings.TrimPrefix(filepath.Dir(path), filepath.Join(w.target.GOROOT, "src")+"/"))
+	}
+	slices.Sort(packages)
+	// Go's own runtime fails the unsafeptr check, and the go command excuses it only in the usual GOROOT.
+	_, err = w.tool().Run(ctx, "vet", slices.Concat(w.flags, []string{"-unsafeptr=false"}, slices.Compact(packages))...)
 	return err
 }
