@@ -156,6 +156,7 @@ func (p *process) end(exit engine.Exit) {
 
 // destroy does what the kernel does for a process that has ended.
 func (p *process) destroy() {
+	p.host.engine.collector.ended()
 	p.sched.Kill()
 	p.sayUnfinished()
 	p.sockets.CloseAll()

@@ -1,6 +1,9 @@
 package runtime
 
-import "unsafe"
+import (
+	"internal/goarch"
+	"unsafe"
+)
 
 // A simGroup is a set of package variables of which each process has its own
 // copy. The variables hold one process's values at a time, and the scheduler
@@ -82,6 +85,11 @@ func (p *SimProcess) showViews() {
 			continue
 		}
 		for i, v := range group.vars {
+			if group.shown != nil && v.typ.Size_ == goarch.PtrSize && v.typ.Align_ == goarch.PtrSize {
+				word := (*uintptr)(v.addr)
+				*(*uintptr)(group.shown.values[i]), *word = *word, *(*uintptr)(view.values[i])
+				continue
+			}
 			if group.shown != nil {
 				memmove(group.shown.values[i], v.addr, v.typ.Size_)
 			}
