@@ -111,7 +111,7 @@ func (b bench) cases() {
 }
 
 func (b bench) time() {
-	c := measure(3, b.withPrototype("hour", b.scenario("6 idle minutes", idle(3, "6m")), b.scenario("hour", idle(3, "1h")))...)
+	c := measure(7, b.withPrototype("hour", b.scenario("6 idle minutes", idle(3, "6m")), b.scenario("hour", idle(3, "1h")))...)
 	ratio("simulated time to wall time", time.Hour, c[1].wall)
 	ratio("ten times the time, CPU", c[1].cpu, c[0].cpu)
 	if len(c) > 2 {
@@ -132,7 +132,7 @@ func (b bench) members() {
 		long    string
 	}{{3, "10m"}, {9, "3m"}, {27, "40s"}} {
 		name := fmt.Sprint(size.members, " members")
-		c := measure(1, b.scenario(name+", 10s", idle(size.members, "10s")), b.scenario(name+", "+size.long, idle(size.members, size.long)))
+		c := measure(3, b.scenario(name+", 10s", idle(size.members, "10s")), b.scenario(name+", "+size.long, idle(size.members, size.long)))
 		perPacket = append(perPacket, (c[1].cpu-c[0].cpu)/time.Duration(c[1].packets-c[0].packets))
 		fmt.Printf("  => a packet costs %v of CPU\n", perPacket[len(perPacket)-1])
 	}
@@ -146,7 +146,7 @@ func (b bench) fuzz() {
 			return exec.Command(b.etcdsim, "fuzz", "--runs", strconv.Itoa(runs), "--jobs", jobs, "--out", b.scratch, "scenarios/fuzz/any-start-order.txtar")
 		}}
 	}
-	c := measure(3, campaign("1"), campaign("2"))
+	c := measure(5, campaign("1"), campaign("2"))
 	ratio("two jobs to one, speed", c[0].wall, c[1].wall)
 	if works := b.withPrototype("spread"); len(works) > 0 {
 		ratio("a run to the prototype's, wall", c[0].wall/runs, measure(runs/2, works...)[0].wall)
