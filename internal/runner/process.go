@@ -129,14 +129,9 @@ func (r *Runner) start(cmd *exec.Cmd) (wait func() error, err error) {
 	return func() error { return <-ended }, nil
 }
 
-const (
-	quietTicks = 60
-	quietNap   = 10 * time.Millisecond
-)
-
 // readFrames returns nil and no error if the stream ends without a reply.
 func readFrames(frames io.Reader, result *reports.Result, clock *atomic.Int64) (*wire.Reply, error) {
-	size, idleTicks := 0, 0
+	size := 0
 	for in := bufio.NewReaderSize(frames, 32<<10); ; {
 		frame, err := wire.Read(in)
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -150,13 +145,8 @@ func readFrames(frames io.Reader, result *reports.Result, clock *atomic.Int64) (
 			return frame.Reply, nil
 		}
 		if frame.Event == nil {
-			// A quiet world ticks every millisecond, and would pay for waking this reader each time.
-			if idleTicks++; idleTicks > quietTicks && in.Buffered() == 0 {
-				time.Sleep(quietNap)
-			}
 			continue
 		}
-		idleTicks = 0
 		result.Events = append(result.Events, *frame.Event)
 		if size += len(frame.Event.Text) + eventOverhead; size > maxEventBytes {
 			return nil, limitError(fmt.Sprintf("the run has left more than the limit of %d MiB of logs and events; shorten it, or lower --log-level", maxEventBytes>>20))
