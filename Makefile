@@ -5,6 +5,8 @@ LINT_VERSION := 2.12.2
 LINT := bin/golangci-lint-$(LINT_VERSION)
 # Where old etcd binaries go, laid out as vX.Y.Z/etcd.
 BINARIES ?= $(CURDIR)/bin/binaries
+SEEDS ?= 100
+SOAKED ?= $(filter-out %/real/ %/fuzz/,$(sort $(dir $(wildcard scenarios/*/*.txtar))))
 DIST := etcdsim-$(GOOS)-$(GOARCH)
 
 .PHONY: build test lint vet cross binaries test-real test-versions conformance soak bench dist
@@ -50,8 +52,13 @@ test-versions:
 conformance: binaries
 	ETCDSIM_BINARIES=$(BINARIES) $(GO) run ./internal/cmd/conformance scenarios
 
-soak:
-	$(GO) test ./scenarios -run TestScenarios -timeout 6h -seeds 100
+# Two passes, whose results may differ only in wall time.
+soak: build
+	for pass in 1 2; do \
+		bin/etcdsim run --json --seeds $(SEEDS) $(SOAKED) >bin/soak.json || { grep -v '"status":"pass"' bin/soak.json; exit 1; }; \
+		sed 's/"wall_seconds":[^,]*,//' bin/soak.json >bin/soak-$$pass.json; \
+	done
+	diff bin/soak-1.json bin/soak-2.json
 
 bench: build
 	$(GO) run ./internal/cmd/bench $(BENCH)

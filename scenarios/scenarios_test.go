@@ -1,7 +1,6 @@
 package scenarios_test
 
 import (
-	"flag"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,8 +11,6 @@ import (
 	"github.com/etcdsim/etcdsim/harness"
 	"github.com/etcdsim/etcdsim/scenarios"
 )
-
-var seeds = flag.Int("seeds", 1, "run each scenario with this many seeds")
 
 // TestScenarios leaves out the files of two directories: those of real need the
 // other engine, and those of fuzz are for the fuzzer to break.
@@ -26,7 +23,7 @@ func TestScenarios(t *testing.T) {
 		if topic := entry.Name(); topic != "real" && topic != "fuzz" {
 			t.Run(topic, func(t *testing.T) {
 				t.Parallel()
-				harness.Run(t, harness.Params{Dir: topic, Seeds: *seeds})
+				harness.Run(t, harness.Params{Dir: topic})
 			})
 		}
 	}
