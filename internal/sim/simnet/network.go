@@ -115,10 +115,13 @@ func (h *Host) route(to netip.AddrPort) route {
 		if l.Loss > 0 && n.cfg.Rand.Float64() < l.Loss {
 			return route{rejected: l.Reject, delay: delay}
 		}
-		delay += l.Delay
+		delay = min(delay+min(l.Delay, longestDelay), longestDelay)
 	}
 	return route{to: dest, delay: delay}
 }
+
+// longestDelay outlasts any run, and keeps a sum of delays from overflowing.
+const longestDelay = 365 * 24 * time.Hour
 
 func (n *Network) jitter(mean time.Duration) time.Duration {
 	return mean/2 + time.Duration(n.cfg.Rand.Int64N(int64(mean)))

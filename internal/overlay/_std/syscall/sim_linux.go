@@ -3,12 +3,12 @@ package syscall
 import "runtime"
 
 // simTrapped picks the calls that simSyscall takes. None of them has a pointer
-// among its arguments, so the stack may move beneath them.
+// into the stack among its arguments, so the stack may move beneath them.
 //
 //go:nosplit
 func simTrapped(trap uintptr) bool {
 	switch trap {
-	case SYS_FSYNC, SYS_FDATASYNC, SYS_FALLOCATE, SYS_MMAP, SYS_MUNMAP:
+	case SYS_FSYNC, SYS_FDATASYNC, SYS_FALLOCATE, SYS_MMAP, SYS_MUNMAP, SYS_MLOCK, SYS_MUNLOCK:
 		return runtime.SimGuest() != nil
 	}
 	return false
@@ -19,6 +19,8 @@ func simSyscall(trap, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2 uintptr, errno Err
 	switch trap {
 	case SYS_FALLOCATE: // etcd then truncates, and its WAL files stay sparse
 		return ^uintptr(0), 0, ENOTSUP
+	case SYS_MLOCK, SYS_MUNLOCK: // the machine's limit on locked memory may not decide a run
+		return 0, 0, 0
 	case SYS_FSYNC, SYS_FDATASYNC:
 		if err := g.SyncFD(int(a1)); err != nil {
 			return ^uintptr(0), 0, err.(Errno)
