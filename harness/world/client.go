@@ -105,6 +105,13 @@ func (c *Client) KeepAlive(key string, ttl time.Duration) error {
 // gives up on a lease.
 func (c *Client) Events() ([]string, error) {
 	reply, err := c.ask(clientproto.Request{Op: clientproto.Events})
+	select {
+	case <-c.process.Done():
+		if err != nil {
+			return nil, badf("the client on %s has ended, and what it saw is gone; ask before its host goes down", c.host.name)
+		}
+	default:
+	}
 	return reply.Events, err
 }
 

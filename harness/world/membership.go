@@ -159,15 +159,8 @@ func (w *World) PromoteMember(host string, opts MemberOptions) error {
 
 // RemoveMember makes one call to remove the host's member. Its data and records stay.
 func (w *World) RemoveMember(host string, opts MemberOptions) error {
-	c, err := w.prepare(host, opts)
+	c, id, err := w.prepareFor(host, opts)
 	if err != nil {
-		return err
-	}
-	id, err := c.memberID()
-	if err != nil {
-		if opts.Retrying {
-			return nil
-		}
 		return err
 	}
 	err = c.call("removing", func(ctx context.Context, cluster pb.ClusterClient) error {

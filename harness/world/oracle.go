@@ -160,15 +160,27 @@ func (j *judge) meddle(e reports.Event) {
 		return
 	}
 	j.meddlers++
-	has := func(word string) bool {
-		return slices.ContainsFunc(e.Start.Args, func(arg string) bool { return strings.Contains(arg, word) })
-	}
-	if has("restore") {
+	restores, changesMembers := intent(e.Program, e.Start.Args)
+	if restores {
 		j.newEra()
 	}
-	if has("member") || has("restore") || !slices.Contains([]string{engine.Etcdctl, engine.Etcdutl, "curl"}, e.Program) {
+	if restores || changesMembers {
 		j.model.setBlind(true)
 	}
+}
+
+// intent tells from its arguments what a program may do.
+func intent(program string, args []string) (restores, changesMembers bool) {
+	mentions := func(word string) bool {
+		return slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, word) })
+	}
+	switch program {
+	case engine.Etcdctl, engine.Etcdutl:
+		return slices.Contains(args, "snapshot") && slices.Contains(args, "restore"), slices.Contains(args, "member")
+	case "curl":
+		return false, mentions("member")
+	}
+	return mentions("restore"), true
 }
 
 // A reading is what one member said during an inspection.

@@ -73,3 +73,22 @@ func TestModel(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheCommandsThemselvesExcuseTheOracles(t *testing.T) {
+	for _, tc := range []struct {
+		line                     string
+		restores, changesMembers bool
+	}{
+		{"etcdctl get last-restore", false, false},
+		{"etcdctl put members 3", false, false},
+		{"etcdctl --debug member remove 1", false, true},
+		{"etcdutl snapshot restore /db", true, false},
+		{"curl http://n1:2379/v3/cluster/member/add", false, true},
+		{"agent", false, true},
+	} {
+		words := strings.Fields(tc.line)
+		if restores, changes := intent(words[0], words[1:]); restores != tc.restores || changes != tc.changesMembers {
+			t.Errorf("%s: restores %v, changes members %v", tc.line, restores, changes)
+		}
+	}
+}

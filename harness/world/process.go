@@ -143,6 +143,9 @@ func (w *World) setPaused(r *run, paused bool) {
 	if changed {
 		r.paused = paused
 		w.emitFor(r, reports.Event{Kind: kind})
+		if paused {
+			w.noteHalt()
+		}
 	}
 	w.mu.Unlock()
 	if changed && process != nil {

@@ -178,8 +178,12 @@ func TestEventuallyAndAlways(t *testing.T) {
 		ok(t, w.After(time.Second, "start", func() error { return w.Start("n1") }))
 		ok(t, w.Eventually(2*time.Second, running))
 		ok(t, w.Always(time.Minute, running))
-		ok(t, w.After(9990*time.Millisecond, "crash", func() error { return w.Crash("n1") }))
-		wantError(t, w.Always(10*time.Second, running), ErrFailed, "after 10s of 10s")
+		// It looks at the very end, and at an exit that falls between two of its looks.
+		ok(t, w.After(9990*time.Millisecond, "remove", func() error { return w.Remove("n1/etc/hosts") }))
+		wantError(t, w.Always(10*time.Second, func() error { _, err := w.Stat("n1/etc/hosts"); return err }), ErrFailed, "after 10s of 10s")
+		ok(t, w.Service(ServiceOptions{Restart: RestartAlways}, "n1"))
+		ok(t, w.After(1010*time.Millisecond, "crash", func() error { return w.Crash("n1") }))
+		wantError(t, w.Always(30*time.Second, running), ErrFailed, "after 1.01s of 30s")
 	})
 }
 

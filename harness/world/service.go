@@ -170,6 +170,7 @@ func (w *World) supervise(r *run) {
 	again := !r.stopping && (s.restart == RestartAlways || s.restart == RestartOnFailure && exit.Code != 0)
 	wait := s.restartDelay
 	w.emitFor(r, reports.Event{Kind: reports.KindExit, Exit: exit})
+	w.noteHalt()
 	w.mu.Unlock()
 	close(r.done)
 	r.probe.hangUp()

@@ -13,7 +13,9 @@ const (
 )
 
 // Sleep lets time pass.
-func (w *World) Sleep(d time.Duration) error {
+func (w *World) Sleep(d time.Duration) error { return w.sleepUnless(d, nil) }
+
+func (w *World) sleepUnless(d time.Duration, wake <-chan struct{}) error {
 	if d < 0 {
 		return badf("cannot wait for %v; want a duration of zero or more", d)
 	}
@@ -21,6 +23,7 @@ func (w *World) Sleep(d time.Duration) error {
 	defer timer.Stop()
 	select {
 	case <-timer.C:
+	case <-wake:
 	case <-w.ctx.Done():
 		return closed()
 	}
@@ -59,13 +62,13 @@ func (w *World) Eventually(within time.Duration, check func() error) error {
 	}
 }
 
-// Always calls check now, at the end of d, and at least twice a second between,
-// and returns its first error.
+// Always calls check now, at the end of d, at least twice a second between, and
+// whenever a member or a service exits or is paused. It returns the first error.
 func (w *World) Always(d time.Duration, check func() error) error {
 	began := time.Now()
 	pause := min(max(d/50, firstPoll), lastPoll)
 	for {
-		held := time.Since(began)
+		held, halted := time.Since(began), w.nextHalt()
 		if err := classify(check()); fatal(err) {
 			return err
 		} else if err != nil {
@@ -74,8 +77,26 @@ func (w *World) Always(d time.Duration, check func() error) error {
 		if held >= d {
 			return nil
 		}
-		if err := w.Sleep(max(0, min(pause, d-time.Since(began)))); err != nil {
+		if err := w.sleepUnless(max(0, min(pause, d-time.Since(began))), halted); err != nil {
 			return err
 		}
+	}
+}
+
+// nextHalt returns a channel that closes when a service next exits or is paused.
+func (w *World) nextHalt() <-chan struct{} {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.halted == nil {
+		w.halted = make(chan struct{})
+	}
+	return w.halted
+}
+
+// noteHalt needs w.mu held.
+func (w *World) noteHalt() {
+	if w.halted != nil {
+		close(w.halted)
+		w.halted = nil
 	}
 }

@@ -93,7 +93,8 @@ type World struct {
 	load           *load           // nil unless one runs
 	loads          int
 	logBytes       int
-	broken         error // why the run cannot go on
+	halted         chan struct{} // nil unless Always waits for it
+	broken         error         // why the run cannot go on
 }
 
 // New returns an empty world. It is for etcdsim's own use.

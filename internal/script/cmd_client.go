@@ -20,7 +20,8 @@ func clientCommands() []command {
 		},
 		summary: "Runs a program on a host, and checks that it exits with 0.",
 		detail: "PROGRAM is `etcdctl`, `etcdutl` or `etcd` with its real arguments and output, a small `dig` or `curl`, or a program of a Go test. " +
-			"`etcdctl` gets the host's own endpoint and certificates unless the line names others.",
+			"`etcdctl` gets the host's own endpoint and certificates unless the line names others. " +
+			"Under `!`, a pattern that does not match counts as the failure; to check why a program failed, follow `! on` with `stderr`.",
 		parse: parseOn,
 	}, {
 		name: "client open", args: "NAME [ENDPOINT...]", negatable: true,
@@ -126,6 +127,11 @@ func parseOn(p *parser) action {
 	}
 	name := p.next("HOST").host()
 	cmd.Program = p.next("PROGRAM").program(builtinPrograms()...)
+	for _, w := range p.words {
+		if p.vetting && !w.quoted && isShellOperator(w.text) {
+			p.problemf("there is no shell, so %s would be an argument; check the output with -stdout=PATTERN or on the next line, or quote the word", show(w.text))
+		}
+	}
 	cmd.Args = p.verbatim()
 	return onHost(name, func(s *step, host string) error {
 		cmd.Stdin = s.input

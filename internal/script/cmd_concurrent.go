@@ -122,6 +122,14 @@ func (r *run) settle() error {
 	return err
 }
 
+// stepFailure is the error of failedStep, at its own line.
+func (r *run) stepFailure() error {
+	if failed := r.failedStep(); failed != nil {
+		return &stepError{failed.line, failed.err}
+	}
+	return nil
+}
+
 // failedStep returns a concurrent step whose failure no settle has reported, or nil.
 func (r *run) failedStep() *scheduled {
 	r.mu.Lock()

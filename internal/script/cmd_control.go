@@ -93,6 +93,9 @@ func parseKnownBug(p *parser) action {
 		p.knownBug = p.line.Number
 	}
 	return func(s *step) error {
+		if err := s.stepFailure(); err != nil {
+			return err
+		}
 		s.knownBug = bug
 		return nil
 	}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/miekg/dns"
+
 	"github.com/etcdsim/etcdsim/fakedns"
 	"github.com/etcdsim/etcdsim/faults"
 	"github.com/etcdsim/etcdsim/harness/world"
@@ -47,6 +49,8 @@ func dnsCommands() []command {
 			if data != "" {
 				_, err := fakedns.ParseRecord(name + " " + recordType + " " + data)
 				p.check(err)
+			} else if _, known := dns.StringToType[strings.ToUpper(recordType)]; recordType != "" && !known {
+				p.problemf("TYPE is %s; want a type of record, such as A, AAAA or SRV", show(recordType))
 			}
 			return func(s *step) error { return s.world.RemoveRecords(name, recordType, data) }
 		},
@@ -116,7 +120,9 @@ func dnsCommands() []command {
 
 // dnsName is the name that a fault is limited to.
 func (v value) dnsName() string {
-	if v.present {
+	if hosts := v.list(); v.p.vetting && !v.quoted && len(hosts) > 0 && v.p.isHost(hosts[0]) && !strings.Contains(v.text, ".") {
+		v.p.problemf("%s is a host, but a name in the DNS belongs there; give its full name, or -for=HOSTS for the questions that it asks", show(v.text))
+	} else if v.present {
 		v.p.check(fakedns.Fault{Failure: fakedns.Drop, Name: v.text}.Validate())
 	}
 	return v.string()

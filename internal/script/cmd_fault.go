@@ -49,6 +49,7 @@ func faultCommands() []command {
 	}, {
 		name:    "net heal",
 		summary: "Ends every network fault.",
+		detail:  "A packet that is under way keeps its lag, and holds up the rest of its connection.",
 		parse:   withFault(faults.NetHeal{}),
 	}, {
 		name: "disk slow", args: "HOSTS D", needs: disks,
@@ -68,6 +69,7 @@ func faultCommands() []command {
 	}, {
 		name: "disk heal", args: "HOSTS", needs: disks,
 		summary: "Ends every fault of the hosts' disks.",
+		detail:  "A slow sync that has begun takes its time.",
 		parse:   withHostsFault(func(hosts []string) faults.Fault { return faults.DiskHeal{Hosts: hosts} }),
 	}, {
 		name: "clock", args: "HOSTS OFFSET", needs: feature{"clock steps", engine.Sim},

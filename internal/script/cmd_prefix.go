@@ -34,7 +34,7 @@ func prefixCommands() []command {
 		name: "always", args: "CMD...", keepsOutput: true, negatable: true,
 		options: []option{{name: "for", value: "D", required: true, help: "How long it must hold."}},
 		summary: "Repeats the command, which must pass each time.",
-		detail:  "It runs at the start, at the end, and with pauses of at most half a second between.",
+		detail:  "It runs at the start, at the end, with pauses of at most half a second between, and whenever a member or a service exits or is paused.",
 		parse: func(p *parser) action {
 			d, act := p.option("for").duration(), p.command()
 			return func(s *step) error { return s.world.Always(d, func() error { return act(s) }) }

@@ -309,6 +309,7 @@ func (p *parser) lastHosts() []string {
 	for _, v := range p.all("HOSTS") {
 		hosts = append(hosts, v.hosts()...)
 	}
+	p.oneFollower(hosts)
 	return hosts
 }
 

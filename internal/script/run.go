@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -165,6 +166,9 @@ func (r *run) perform(args []string) error {
 // outcome judges the error that ended the script, and what happened unasked.
 func (r *run) outcome(err error) reports.Outcome {
 	line := r.current
+	if isSkip(err) {
+		err = cmp.Or(r.stepFailure(), err)
+	}
 	if late, ok := errors.AsType[*stepError](err); ok {
 		line = late.line
 	} else if failed := r.failedStep(); failed != nil && isFailure(err) {

@@ -2,6 +2,7 @@ package script
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/reports"
@@ -102,10 +103,20 @@ func (p *parser) onEachHost(names []string, method func(w *world.World, host str
 	})
 }
 
-// forEach passes if act passes for every item. Right after a !, it fails only
+// negated reports whether a ! applies to the command, directly or through prefixes that repeat it.
+func (p *parser) negated() bool {
+	for _, prefix := range slices.Backward(p.outer) {
+		if prefix != "eventually" && prefix != "always" {
+			return prefix == "!"
+		}
+	}
+	return false
+}
+
+// forEach passes if act passes for every item. If it is negated, it fails only
 // if act fails for every item, so that the negation holds for each.
 func (p *parser) forEach(items []string, act func(s *step, item string) error) action {
-	negated := len(p.outer) > 0 && p.outer[len(p.outer)-1] == "!"
+	negated := p.negated()
 	return func(s *step) error {
 		var failures []error
 		for _, item := range items {

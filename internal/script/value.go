@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/etcdsim/etcdsim/harness/world"
 )
 
 // A value is one option or argument. Each method converts it to a type, and
@@ -178,7 +180,14 @@ func (v value) hosts() []string {
 		v.p.problemf("unknown host %s; %s", show(host), suggest(host, v.p.hostNames(), hint))
 		break
 	}
+	v.p.oneFollower(hosts)
 	return hosts
+}
+
+func (p *parser) oneFollower(hosts []string) {
+	if first := slices.Index(hosts, world.AnyFollower); first >= 0 && slices.Contains(hosts[first+1:], world.AnyFollower) {
+		p.problemf("%s is the same host each time on one line; for a second follower, use a second line", world.AnyFollower)
+	}
 }
 
 func (v value) host() string {
@@ -194,6 +203,9 @@ func (v value) host() string {
 func (v value) path() string {
 	if !v.present {
 		return ""
+	}
+	if v.p.vetting && !v.quoted && strings.Contains(v.text, "*") {
+		v.p.problemf("a * in a path is not expanded; name the file or its directory, or quote %s if that is its name", show(v.text))
 	}
 	name, err := localPath(v.text)
 	v.p.check(err)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,10 +15,14 @@ import (
 // No spelling holds a line break.
 func Quote(word string) string {
 	special := func(r rune) bool { return isBlank(r) || strings.ContainsRune(`'"#$`+curlyQuotes, r) }
-	if word != "" && !strings.ContainsFunc(word, special) {
+	if word != "" && !isShellOperator(word) && !strings.ContainsFunc(word, special) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", "''") + "'"
+}
+
+func isShellOperator(word string) bool {
+	return slices.Contains([]string{"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1", ">/dev/null", "2>/dev/null"}, word)
 }
 
 // curlyQuotes are what word processors and chat programs make of quotes.
