@@ -91,6 +91,7 @@ func TestMistakesAreKept(t *testing.T) {
 		"unset variable":     {"-- cmd --\netcd --listen-peer-urls http://$IP:2380", "nothing sets $IP", "http://10."},
 		"record not in zone": {member + "\n-- z --\n$ORIGIN test.\nb A 10.0.0.1", "dns zone", "dns add"},
 		"comment in a value": {"-- e --\nETCD_NAME=a # " + secret, "'ETCD_NAME=a #'", "host a"},
+		"blank at the end":   {"-- e --\nETCD_NAME=\"a \"", "'ETCD_NAME=a '", "Left out"},
 		"colours":            {"-- c --\n\x1b[32metcd\x1b[0m --name a", "host a", "[0m"},
 		"NXDOMAIN": {member + "\n-- z --\n;; ->>HEADER<<- status: NXDOMAIN\n;; QUESTION SECTION:\n;a.test. IN A",
 			"host a", "dns add"},
@@ -112,6 +113,28 @@ ETCD_ROOT_PASSWORD=a$HUNTER2 etcd --name a --licence -hunter2 hunter2 --cors htt
 `, true))
 	if strings.Contains(got, "HUNTER2") || !strings.Contains(got, "--cors=http://a.test") {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestSecretsInsideHarmlessValues(t *testing.T) {
+	const cut = "# Left out: what follows a blank or a line break in ETCD_"
+	for text, want := range map[string][]string{
+		"[Service]\nEnvironment=\"ETCD_NAME=a ETCD_ROOT_PASSWORD=hunter2\"\nExecStart=/usr/bin/etcd":                    {cut, "'ETCD_NAME=a omitted'"},
+		"[Service]\nEnvironment=\"ETCD_NAME= ETCD_ROOT_PASSWORD=hunter2\"\nExecStart=/usr/bin/etcd":                     {cut, "'ETCD_NAME= omitted'"},
+		"ETCD_DATA_DIR=\"/d\nETCD_ROOT_PASSWORD=hunter2\nETCD_LOG_LEVEL=\"info\"":                                       {cut, "'ETCD_DATA_DIR=/d omitted'"},
+		"ETCD_DATA_DIR=/d ETCD_ROOT_PASSWORD=hunter2":                                                                   {cut, "'ETCD_DATA_DIR=/d omitted'"},
+		"services:\n e:\n  image: etcd\n  environment:\n  - ETCD_NAME=a\n    ETCD_ROOT_PASSWORD=hunter2":                {cut, "'ETCD_NAME=a omitted'"},
+		"ETCD_CORS=http://a.test, ETCD_ROOT_PASSWORD=hunter2":                                                           {cut, "'ETCD_CORS=http://a.test, omitted'"},
+		"ETCD_CORS=http://u:hunter2 x@a.test":                                                                           {cut, "'ETCD_CORS=http:// omitted'"},
+		"ETCD_CORS=http://10.0.0.5:2379 # admin@corp password hunter2":                                                  {"what follows the #", "'ETCD_CORS=http://10.0.0.5:2379 #'"},
+		"ETCD_INITIAL_CLUSTER=a=http://a.test:2380, b=http://u:hunter2@b.test:2380\nETCD_CIPHER_SUITES=TLS_A_1 , TLS_B": {"2380, b=http://b.test:2380'", "=TLS_A_1 , TLS_B'"},
+	} {
+		got := mustImport(t, []File{{"f", []byte(text), true}})
+		for _, part := range want {
+			if !strings.Contains(got, part) {
+				t.Errorf("want %q in\n%s", part, got)
+			}
+		}
 	}
 }
 

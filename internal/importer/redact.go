@@ -1,6 +1,9 @@
 package importer
 
 import (
+	"cmp"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -53,13 +56,49 @@ func (m *member) redact() {
 		case !isHarmless(s.name) || strings.Contains(s.value, "-----BEGIN"):
 			s.value, s.bare = omitted, false
 		default:
-			if before, _, found := strings.Cut(s.value, "#"); found && s.medium == asVariable && !strings.Contains(s.value, "@") {
-				s.value = before + "#"
+			value, cut := cutAtBlank(s.value)
+			value = withoutUserinfo(strings.ReplaceAll(value, "\n", " "))
+			if before, _, found := strings.Cut(value, "#"); found && s.medium == asVariable {
+				value = before + "#"
 				m.notes.leftOut("what follows the # in %s; systemd and docker take it as part of the value, not as a comment", s.key)
+			} else if cut {
+				m.notes.leftOut("what follows a blank or a line break in %s, in case it is a secret; etcd takes it as part of the value", cmp.Or(s.key, "--"+s.name))
 			}
-			s.value = withoutUserinfo(strings.TrimSpace(strings.ReplaceAll(s.value, "\n", " ")))
+			s.value = value
 		}
 	}
+}
+
+var (
+	spacedWord = regexp.MustCompile(`([\s\pZ]*)([^\s\pZ]+)`)
+	listItem   = regexp.MustCompile(`^,?(([\w.-]+=)?(http|unix)s?://|(TLS_\w+|\w+=(true|false))(,|$)|$)`)
+)
+
+// cutAtBlank ends a value at its first inner blank or line break, because a misplaced
+// quote or a missing line break pulls the next setting in, and that may be a password.
+// A blank and a stand-in remain, so the value is as wrong as it was. Blanks at the ends
+// and between the items of a list stay.
+func cutAtBlank(value string) (kept string, cut bool) {
+	for _, at := range spacedWord.FindAllStringSubmatchIndex(value, -1) {
+		head, word := value[:at[0]], value[at[4]:at[5]]
+		switch {
+		case at[4] == 0, head == "" && !strings.Contains(word, "="):
+			continue
+		case (head == "" || strings.HasSuffix(head, ",") || word[0] == ',') && listItem.MatchString(word):
+			continue
+		}
+		// The blank may be inside the password of a URL.
+		if i := strings.LastIndex(head, "://"); i >= 0 && strings.Contains(value[at[0]:], "@") {
+			if _, err := url.Parse("http" + head[i:]); err != nil {
+				head = head[:i+len("://")]
+			}
+		}
+		if word[0] == '#' {
+			return head + " #", true
+		}
+		return head + " " + omitted, true
+	}
+	return value, false
 }
 
 // withoutUserinfo removes USER:PASSWORD@ from each URL in text.
