@@ -3,6 +3,7 @@ package world
 import (
 	"io/fs"
 	"path"
+	"strings"
 
 	"github.com/etcdsim/etcdsim/internal/systemd"
 )
@@ -21,7 +22,7 @@ func (w *World) Unit(unit string, hosts ...string) (warnings []string, err error
 		for _, warning := range loaded.Warnings {
 			warnings = append(warnings, "on "+name+": "+warning.Error())
 		}
-		flags, err := parseFlags(loaded.Args)
+		flags, err := unitFlags(loaded.Args)
 		if err != nil {
 			return badf("the unit %s on %s: %s", unit, name, err.Error())
 		}
@@ -35,6 +36,26 @@ func (w *World) Unit(unit string, hosts ...string) (warnings []string, err error
 		return nil
 	})
 	return warnings, err
+}
+
+// unitFlags is parseFlags, except that a word after a switch stays a word of its own,
+// which etcd refuses as it does on a real host.
+func unitFlags(args []string) ([]string, error) {
+	var flags []string
+	from := 0
+	for i := 1; i < len(args); i++ {
+		name := strings.TrimLeft(args[i-1], "-")
+		if name == args[i-1] || !systemd.IsSwitch(name) || strings.HasPrefix(args[i], "-") || strings.Contains(args[i], "\x00") {
+			continue
+		}
+		before, err := parseFlags(args[from:i])
+		if err != nil {
+			return nil, err
+		}
+		flags, from = append(append(flags, before...), args[i]), i+1
+	}
+	rest, err := parseFlags(args[from:])
+	return append(flags, rest...), err
 }
 
 // hostFiles is a host's root directory as its init system sees it, whatever the file modes.

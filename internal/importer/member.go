@@ -6,10 +6,12 @@ import (
 	"net/url"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/cmdline"
+	"github.com/etcdsim/etcdsim/internal/systemd"
 )
 
 // A member is one etcd and its host.
@@ -19,6 +21,7 @@ type member struct {
 	settings []setting
 	image    string
 	aliases  []string // names that a container runtime resolves to it
+	refused  string   // a switch and the word after it, at which etcd stops
 
 	restart      string
 	restartDelay time.Duration
@@ -99,15 +102,28 @@ func (m *member) addArgs(args []string) {
 		if !joined && i+1 < len(args) && takesValue(name, args[i+1]) {
 			i++
 			s.value, s.bare = args[i], false
+		} else if !joined && i+1 < len(args) && systemd.IsSwitch(name) && !strings.HasPrefix(args[i+1], "-") {
+			i++
+			m.refuse(name, args[i])
+			continue
 		}
 		m.settings = append(slices.DeleteFunc(m.settings, func(o setting) bool { return o.name == name }), s)
 	}
 }
 
+// refuse keeps the mistake of a blank between a switch and its value.
+func (m *member) refuse(name, word string) {
+	if _, err := strconv.ParseBool(word); err != nil {
+		word = omitted
+	}
+	m.refused = strings.TrimSpace(m.refused + " --" + name + " " + word)
+	m.notes.addf("etcd refuses a word after --%s, which takes a value only after \"=\". The unit below keeps that mistake.", name)
+}
+
 // takesValue reports whether the word after a flag is its value. A secret may look like a flag.
 func takesValue(name, next string) bool {
 	if isHarmless(name) {
-		return !isSwitch(name) && !strings.HasPrefix(next, "-")
+		return !systemd.IsSwitch(name) && !strings.HasPrefix(next, "-")
 	}
 	return isSecret(name) || !strings.HasPrefix(next, "--")
 }

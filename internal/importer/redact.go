@@ -6,19 +6,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/etcdsim/etcdsim/internal/systemd"
 )
 
 // omitted stands for a value that might be a secret.
 const omitted = "omitted"
 
-// switches are the flags of etcd 3.1 to 3.7 that take no value after a space.
-const switches = ` auto-tls client-cert-auth debug discovery-insecure-skip-tls-verify discovery-insecure-transport
-enable-distributed-tracing enable-grpc-gateway enable-log-rotation enable-pprof enable-v2 force-new-cluster
-initial-election-tick-advance memory-mlock peer-auto-tls peer-client-cert-auth peer-skip-client-san-verification
-pre-vote socket-reuse-address socket-reuse-port strict-reconfig-check unsafe-no-fsync `
-
-// harmless are the other flags whose values are never secret. Those that name key
-// files are not here: their paths are replaced.
+// harmless are the flags, apart from switches, whose values are never secret. Those that
+// name key files are not here: their paths are replaced.
 const harmless = ` advertise-client-urls auth-token-ttl auto-compaction-mode auto-compaction-retention
 backend-batch-interval backend-batch-limit backend-bbolt-freelist-type bcrypt-cost bootstrap-defrag-threshold-megabytes
 cipher-suites client-cert-allowed-hostname compact-hash-check-time compaction-batch-limit compaction-sleep-interval
@@ -36,14 +32,12 @@ v2-deprecation wal-dir warning-apply-duration warning-unary-request-duration wat
 
 func listed(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
 
-func isSwitch(name string) bool { return listed(switches, name) }
-
 func isSecret(name string) bool {
 	return slices.ContainsFunc([]string{"pass", "pwd", "secret", "credential"}, func(word string) bool { return strings.Contains(name, word) })
 }
 
 func isHarmless(name string) bool {
-	return isSwitch(name) || listed(harmless, name) || strings.HasPrefix(name, "experimental-") && !isSecret(name)
+	return systemd.IsSwitch(name) || listed(harmless, name) || strings.HasPrefix(name, "experimental-") && !isSecret(name)
 }
 
 // redact empties a member of all that could be secret. It goes by a list of what

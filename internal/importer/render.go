@@ -91,6 +91,9 @@ func (c *cluster) render() string {
 	files.file(zoneFile, zone.String())
 	files.file(tableFile, table)
 	for _, m := range c.members {
+		if m.refused != "" {
+			files.file(m.host+unitDir+"etcd.service", "[Service]\nExecStart=/usr/bin/etcd "+m.refused+"\n")
+		}
 		files.file(m.host+configPath, m.configText())
 		files.file(m.host+"/etc/hosts", c.zone.hostsText(m))
 	}
@@ -126,6 +129,10 @@ func (m *member) render(p *page) {
 		host = append(host, addr.String())
 	}
 	p.command(host...)
+	// The command flags would join the switch and its word.
+	if m.refused != "" {
+		p.command("unit", m.host, "etcd.service")
+	}
 	var flags, variables []string
 	for _, s := range m.settings {
 		flag := "--" + s.name
