@@ -41,7 +41,7 @@ func shellText(text string) string {
 
 // etcdIn also finds etcd in a line of ps.
 func etcdIn(command cmdline.Command) (cmdline.Etcd, error) {
-	etcd, err := cmdline.FindEtcd(command.Args, command.Env)
+	etcd, err := cmdline.FindEtcd(withoutImageScripts(command.Args), command.Env)
 	for i := 1; errors.Is(err, cmdline.ErrNotEtcd) && i < len(command.Args)-1; i++ {
 		flag, _, _ := strings.Cut(command.Args[i+1], "=")
 		if name, ok := strings.CutPrefix(flag, "--"); ok && isHarmless(name) && strings.Contains(command.Args[i-1], ":") && cmdline.IsEtcd(command.Args[i]) {
@@ -92,7 +92,7 @@ func (c *cluster) readCommands() error {
 			} else if err != nil {
 				return fmt.Errorf("%s: %w", origin, err)
 			}
-			m, err := c.newContainer(s, origin, etcd)
+			m, err := c.newContainer(s, origin, etcd, readEnv)
 			if err != nil {
 				return err
 			}
@@ -103,7 +103,7 @@ func (c *cluster) readCommands() error {
 }
 
 // newContainer is newMember for an etcd that may have environment files.
-func (c *cluster) newContainer(from *source, origin string, etcd cmdline.Etcd) (*member, error) {
+func (c *cluster) newContainer(from *source, origin string, etcd cmdline.Etcd, read func(*source) (cmdline.Env, error)) (*member, error) {
 	var env cmdline.Env
 	var missing []string
 	for _, name := range etcd.EnvFiles {
@@ -112,7 +112,7 @@ func (c *cluster) newContainer(from *source, origin string, etcd cmdline.Etcd) (
 			missing = append(missing, name)
 			continue
 		}
-		more, err := readEnv(found[0])
+		more, err := read(found[0])
 		if err != nil {
 			return nil, err
 		}

@@ -1,14 +1,9 @@
 package importer
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"net/netip"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -36,36 +31,24 @@ type manifest struct {
 	Services map[string]composeService
 }
 
-type composeService struct {
-	Image               string
-	ContainerName       string `yaml:"container_name"`
-	Hostname, Restart   string
-	Entrypoint, Command yaml.Node // a string or a list
-	Environment         yaml.Node // a mapping or a list
-	EnvFile             yaml.Node `yaml:"env_file"`
-	Networks            yaml.Node
-}
-
 func (c *cluster) readManifests() error {
 	for _, s := range c.ofKind(kindManifest) {
+		if slices.ContainsFunc(c.ofKind(kindManifest), func(main *source) bool { return overrides(s, main) }) {
+			continue
+		}
 		before := len(c.members)
-		for decoder := yaml.NewDecoder(strings.NewReader(yamlText(s))); ; {
-			var doc manifest
-			err := decoder.Decode(&doc)
-			if errors.Is(err, io.EOF) || err != nil && !s.named && !strings.Contains(s.text, "etcd") {
-				break
-			} else if err != nil {
-				return yamlError(s, err)
-			}
+		docs, err := decodeManifests(s)
+		if err != nil {
+			return err
+		}
+		for _, doc := range docs {
 			for _, pod := range append(doc.Items, doc) {
 				if err := c.readPod(s, pod); err != nil {
 					return err
 				}
 			}
-			for _, name := range slices.Sorted(maps.Keys(doc.Services)) {
-				if err := c.readService(s, name, doc.Services[name]); err != nil {
-					return err
-				}
+			if err := c.readCompose(s, doc.Services); err != nil {
+				return err
 			}
 		}
 		if len(c.members) == before {
@@ -75,6 +58,38 @@ func (c *cluster) readManifests() error {
 		}
 	}
 	return nil
+}
+
+func decodeManifests(s *source) (docs []manifest, err error) {
+	for decoder := yaml.NewDecoder(strings.NewReader(yamlText(s))); ; {
+		var doc manifest
+		err := decoder.Decode(&doc)
+		if errors.Is(err, io.EOF) || err != nil && !s.named && !strings.Contains(s.text, "etcd") {
+			return docs, nil
+		} else if err != nil {
+			return nil, yamlError(s, err)
+		}
+		docs = append(docs, doc)
+	}
+}
+
+// memberIn finds the member that a container runs. A proxy is none.
+func memberIn(image string, command []string, env cmdline.Env) (cmdline.Etcd, error) {
+	etcd, err := cmdline.InImage(image, withoutImageScripts(command), env)
+	if err == nil && len(etcd.Args) > 0 && (etcd.Args[0] == "grpc-proxy" || etcd.Args[0] == "gateway") {
+		return etcd, cmdline.ErrNotEtcd
+	}
+	return etcd, err
+}
+
+// withoutImageScripts puts etcd in place of the scripts that start it in Bitnami's image.
+func withoutImageScripts(command []string) []string {
+	const scripts = "/opt/bitnami/scripts/etcd/"
+	command = slices.DeleteFunc(slices.Clone(command), func(word string) bool { return word == scripts+"entrypoint.sh" })
+	for i := range command {
+		command[i] = strings.ReplaceAll(command[i], scripts+"run.sh", "etcd")
+	}
+	return command
 }
 
 func (c *cluster) readPod(s *source, pod manifest) error {
@@ -92,13 +107,13 @@ func (c *cluster) readPod(s *source, pod manifest) error {
 		for i := range command[:min(len(command), 1000)] {
 			command[i] = expand.Replace(command[i])
 		}
-		etcd, err := cmdline.InImage(container.Image, command, env)
+		etcd, err := memberIn(container.Image, command, env)
 		if errors.Is(err, cmdline.ErrNotEtcd) {
 			continue
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", s.path, err)
 		}
-		m, err := c.newContainer(s, s.path, etcd)
+		m, err := c.newContainer(s, s.path, etcd, readEnv)
 		if err != nil {
 			return err
 		}
@@ -107,129 +122,4 @@ func (c *cluster) readPod(s *source, pod manifest) error {
 		}
 	}
 	return nil
-}
-
-func (c *cluster) readService(s *source, name string, service composeService) error {
-	vars := &interpolator{}
-	for _, dotEnv := range c.ofKind(kindEnv) {
-		if dotEnv.path == path.Join(path.Dir(s.path), ".env") {
-			var err error
-			if vars.env, err = readEnv(dotEnv); err != nil {
-				return err
-			}
-			dotEnv.used = true
-		}
-	}
-	origin := fmt.Sprintf("%s, service %s", s.path, name)
-	entrypoint, err := vars.command(service.Entrypoint)
-	command, commandErr := vars.command(service.Command)
-	if err := cmp.Or(err, commandErr); err != nil {
-		return fmt.Errorf("%s: in the command, %w", origin, err)
-	}
-	image := vars.expand(service.Image)
-	if image == "" && strings.Contains(name, "etcd") {
-		image = "etcd" // built on the spot
-	}
-	etcd, err := cmdline.InImage(image, append(entrypoint, command...), vars.environment(service.Environment))
-	if errors.Is(err, cmdline.ErrNotEtcd) {
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("%s: %w", origin, err)
-	}
-	etcd.EnvFiles = vars.list(service.EnvFile)
-	m, err := c.newContainer(s, origin, etcd)
-	if err != nil {
-		return err
-	}
-	if m.aliases = []string{name, vars.expand(service.ContainerName), vars.expand(service.Hostname)}; isHostName(name) {
-		m.host = name
-	}
-	var networks map[string]struct {
-		Aliases []string
-		IPv4    string `yaml:"ipv4_address"`
-		IPv6    string `yaml:"ipv6_address"`
-	}
-	_ = service.Networks.Decode(&networks) // a plain list of names says nothing more
-	for _, key := range slices.Sorted(maps.Keys(networks)) {
-		m.aliases = append(m.aliases, networks[key].Aliases...)
-		for _, text := range []string{networks[key].IPv4, networks[key].IPv6} {
-			if addr, err := netip.ParseAddr(vars.expand(text)); err == nil {
-				m.addrs = append(m.addrs, addr)
-			}
-		}
-	}
-	policy, _, _ := strings.Cut(service.Restart, ":")
-	m.restart = map[string]string{"always": "always", "unless-stopped": "always", "on-failure": "on-failure"}[policy]
-	m.noteUnset(vars.unset)
-	return nil
-}
-
-// An interpolator replaces variables as Compose does.
-type interpolator struct {
-	env   cmdline.Env
-	unset []string
-	size  int
-}
-
-func (in *interpolator) expand(text string) string {
-	if !strings.Contains(text, "$") {
-		return text
-	}
-	reference := regexp.MustCompile(`\$(?:\$|(\w+)|\{(\w+)(?:(:?[-?])([^}]*))?\})`)
-	return reference.ReplaceAllStringFunc(text, func(match string) string {
-		m := reference.FindStringSubmatch(match)
-		value, set := in.env.Lookup(m[1] + m[2])
-		switch in.size += len(value); {
-		case match == "$$":
-			return "$"
-		case in.size > maxFileSize:
-			return match
-		case m[3] == "-" && !set || m[3] == ":-" && value == "":
-			return m[4]
-		case !set:
-			in.unset = append(in.unset, m[1]+m[2])
-		}
-		return value
-	})
-}
-
-// list reads a list of strings, or one string.
-func (in *interpolator) list(node yaml.Node) []string {
-	var items []string
-	if one := ""; node.Decode(&items) != nil && node.Decode(&one) == nil {
-		items = []string{one}
-	}
-	for i := range items {
-		items[i] = in.expand(items[i])
-	}
-	return items
-}
-
-func (in *interpolator) command(node yaml.Node) ([]string, error) {
-	var line string
-	if node.IsZero() || node.Decode(&line) != nil {
-		return in.list(node), nil
-	}
-	// Compose splits words like a shell, but the variables that remain are the container's.
-	const dollar = "\x00"
-	commands, err := cmdline.Split("etcd "+strings.NewReplacer("$", dollar, "\\\n", " ", "\n", " ").Replace(in.expand(line)), nil)
-	if err != nil {
-		return nil, err
-	}
-	words := commands[0].Args[1:]
-	for i := range words {
-		words[i] = strings.ReplaceAll(words[i], dollar, "$")
-	}
-	return words, nil
-}
-
-func (in *interpolator) environment(node yaml.Node) (env cmdline.Env) {
-	var mapping map[string]string
-	if node.IsZero() || node.Decode(&mapping) != nil {
-		env.Set(slices.DeleteFunc(in.list(node), func(kv string) bool { return !cmdline.IsAssignment(kv) })...)
-	}
-	for _, key := range slices.Sorted(maps.Keys(mapping)) {
-		env.Set(key + "=" + in.expand(mapping[key]))
-	}
-	return env
 }
