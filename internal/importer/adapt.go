@@ -44,6 +44,7 @@ func (m *member) adapt() {
 			m.notes.leftOut("--%s, so that the scenario sees the log", name)
 		}
 	}
+	m.dropSockets()
 	// Nothing limits restarts in a scenario, so quick ones would flood the log.
 	if m.restart != "" && m.restart != "no" && m.restartDelay < time.Second {
 		m.restartDelay = time.Second
@@ -67,6 +68,26 @@ func (m *member) adapt() {
 	}
 	if len(hidden) > 0 {
 		m.notes.leftOut("the value of %s, in case it is a secret", strings.Join(hidden, ", "))
+	}
+}
+
+// dropSockets leaves out the unix sockets that etcd listens on, which a scenario's hosts lack.
+func (m *member) dropSockets() {
+	for _, name := range ownURLSettings() {
+		all := strings.Split(m.get(name), ",")
+		rest := slices.DeleteFunc(slices.Clone(all), func(u string) bool {
+			u = strings.TrimSpace(u)
+			return strings.HasPrefix(u, "unix:") || strings.HasPrefix(u, "unixs:")
+		})
+		// etcd demands an advertised client URL if it is told where to listen.
+		needed := name == advertisePeer || name == advertiseClient && len(rest) == 0 && m.get(listenClient) != ""
+		if len(rest) == len(all) || needed {
+			continue
+		}
+		if m.set(name, strings.Join(rest, ",")); len(rest) == 0 {
+			m.drop(name)
+		}
+		m.notes.leftOut("the unix socket in --%s, because a scenario has none", name)
 	}
 }
 

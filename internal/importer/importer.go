@@ -47,7 +47,7 @@ func Import(files []File) (string, error) {
 		c.readUnits, c.readManifests, c.readCommands, c.readEnvFiles, c.readConfigFiles, c.readZones, c.readTables,
 	} {
 		if err := read(); err != nil {
-			return "", err
+			return "", c.clarify(err)
 		}
 		if err := c.checkSize(); err != nil {
 			return "", err

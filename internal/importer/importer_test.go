@@ -140,6 +140,18 @@ func TestSecretsInsideHarmlessValues(t *testing.T) {
 	}
 }
 
+func TestSocketsAreLeftOut(t *testing.T) {
+	for flags, want := range map[string]string{
+		"--listen-client-urls http://127.0.0.1:2379,unix://localhost:2378":                     "flags a --name=a --listen-client-urls=http://127.0.0.1:2379\n",
+		"--listen-client-urls unixs://localhost:1 --advertise-client-urls unixs://localhost:1": "flags a --name=a\n",
+	} {
+		got := mustImport(t, filesIn("-- c --\netcd --name a "+flags, true))
+		if !strings.Contains(got, want) || !strings.Contains(got, "# Left out: the unix socket in --listen-client-urls") {
+			t.Errorf("want %q and a comment in\n%s", want, got)
+		}
+	}
+}
+
 func TestTextStaysText(t *testing.T) {
 	got := mustImport(t, []File{{"a\nrm x\n-- y --", []byte("etcd --name '../n 1' --data-dir '/a\nrm x #$B'"), true}})
 	if strings.Contains(got, "\nrm") || strings.Contains(got, "\n--") || !strings.Contains(got, "host n1 ") {
@@ -149,17 +161,19 @@ func TestTextStaysText(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for archive, want := range map[string]string{
-		"-- notes --\nhello":                                "notes: it is not a systemd unit",
-		"-- z --\na.test. A 10.0.0.1":                       "nothing here describes an etcd member",
-		"-- z --\na.test. A 10.0.0.1\nb.test. A 10.0.0":     "z:2: not an IPv4 address",
-		"-- d/x.conf --\n[Service]\nExecStart=etcd 'a":      "d/x.conf:2: ExecStart=: the quote",
-		"-- c --\n\netcd --name 'a":                         "c:2: a single quote is never closed",
-		"-- c --\netcd --name a\n  --data-dir /d":           "c:2: this flag belongs to no command",
-		"-- c --\netcd --config-file /e.yml":                "c:1: etcd takes all its settings from /e.yml",
-		"-- y --\nname: a\ndata-dir: d\n\tx: 1":             "y:2: found a tab character",
-		"-- y --\napiVersion: v1\nkind: Secret":             "y: no Pod and no Compose service",
-		"-- t --\n1, started, a, http://a:1\n2, up, b, x":   `t:2: STATUS is "up"`,
-		"-- c --\n" + strings.Repeat("etcd --name a\n", 51): "the files describe more than 50 members",
+		"-- notes --\nhello":                              "notes: it is not a systemd unit",
+		"-- z --\na.test. A 10.0.0.1":                     "nothing here describes an etcd member",
+		"-- z --\na.test. A 10.0.0.1\nb.test. A 10.0.0":   "z:2: not an IPv4 address",
+		"-- d/x.conf --\n[Service]\nExecStart=etcd 'a":    "d/x.conf:2: ExecStart=: the quote",
+		"-- c --\n\netcd --name 'a":                       "c:2: a single quote is never closed",
+		"-- c --\netcd --name a\n  --data-dir /d":         "c:2: this flag belongs to no command",
+		"-- c --\netcd --config-file /e.yml":              "c:1: etcd takes all its settings from /e.yml",
+		"-- y --\nname: a\ndata-dir: d\n\tx: 1":           "y:2: found a tab character",
+		"-- y --\napiVersion: v1\nkind: Secret":           "y: no Pod and no Compose service",
+		"-- t --\n1, started, a, http://a:1\n2, up, b, x": `t:2: STATUS is "up"`,
+		"-- t --\n$ cat e\nETCD_NAME=a\n$ etcdctl member list\n1, started, a, http://a:1, http://a:2, false": "t: it holds a member table and something else; each file must hold one format",
+		"-- s --\ncat <<EOF | tee etcd.service\n[Service]\nExecStart=/bin/etcd \\\\\n  --name a\nEOF":        "s: this script writes a file from a here-document",
+		"-- c --\n" + strings.Repeat("etcd --name a\n", 51):                                                  "the files describe more than 50 members",
 	} {
 		if _, err := Import(filesIn(archive, true)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", archive, err, want)

@@ -104,6 +104,27 @@ func (c *cluster) classify(files []File) error {
 	return nil
 }
 
+// clarify replaces an error that comes only from reading a whole file as the format of one part.
+func (c *cluster) clarify(err error) error {
+	i := slices.IndexFunc(c.sources, func(s *source) bool { return strings.HasPrefix(err.Error(), s.path+":") })
+	if i < 0 {
+		return err
+	}
+	s := c.sources[i]
+	// The first sign of each kind is the sure one.
+	holds := func(k kind) bool {
+		all := signs()
+		return all[slices.IndexFunc(all, func(sign sign) bool { return sign.kind == k })].pattern.MatchString(s.text)
+	}
+	switch {
+	case s.kind != kindCommands && regexp.MustCompile(`(?m)^[^#\n]*\b(cat|tee)\b.*<<-? *['"]?\w`).MatchString(s.text):
+		return fmt.Errorf("%s: this script writes a file from a here-document, and import runs nothing; import the file that it writes", s.path)
+	case s.kind == kindTable && (holds(kindEnv) || holds(kindCommands) || holds(kindZone)), s.kind != kindTable && holds(kindTable):
+		return fmt.Errorf("%s: it holds a member table and something else; each file must hold one format, so split it", s.path)
+	}
+	return err
+}
+
 // reject is an error for a file that was named, and a note for one that was found.
 func (c *cluster) reject(s *source, why string) error {
 	if s.named {
