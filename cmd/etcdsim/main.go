@@ -73,5 +73,10 @@ Exit codes: 0 all passed, 1 a scenario failed or the fuzzer found something,
 		newCache(),
 		newVersion(),
 	)
+	// cobra checks the arguments only of a command that can run.
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
 	return root
 }

@@ -98,6 +98,8 @@ func TestHelpAndVersion(t *testing.T) {
 	etcdsim(t, "rn").exits(exitBadInput, `Did you mean this\?\s+run`)
 	etcdsim(t, "version").exits(exitPassed, `etcd v3\.\d+\.\d+ by default, go1\.`)
 	etcdsim(t, "completion", "bash").exits(exitPassed, `complete .*etcdsim`)
+	etcdsim(t, "completion").exits(exitPassed, `zsh`)
+	etcdsim(t, "completion", "foo").exits(exitBadInput, `unknown command "foo"`)
 }
 
 func TestExamplesOverwriteNothing(t *testing.T) {

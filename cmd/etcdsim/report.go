@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -39,7 +40,10 @@ type report struct {
 func (f *reportFlags) open(out io.Writer) (*report, error) {
 	r := &report{flags: *f, out: out, counts: map[reports.Status]int{}}
 	if f.junit != "" {
-		err := os.MkdirAll(filepath.Dir(f.junit), 0o777)
+		err := checkJUnitTarget(f.junit)
+		if err == nil {
+			err = os.MkdirAll(filepath.Dir(f.junit), 0o777)
+		}
 		if err == nil {
 			err = r.writeJUnit()
 		}
@@ -54,6 +58,29 @@ func (f *reportFlags) open(out io.Writer) (*report, error) {
 		}
 	}
 	return r, nil
+}
+
+// checkJUnitTarget keeps a report from replacing anything but a report. When the flag's
+// value is forgotten, the first scenario takes its place.
+func checkJUnitTarget(path string) error {
+	if filepath.Ext(path) == ".txtar" {
+		return fmt.Errorf("%s is the name of a scenario; name the report first, as in --junit report.xml", path)
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		head, err := io.ReadAll(io.LimitReader(file, 4096))
+		if err != nil {
+			return err
+		}
+		if head = bytes.TrimLeft(head, "\ufeff \t\r\n"); !bytes.HasPrefix(head, []byte("<")) || !bytes.Contains(head, []byte("<testsuite")) {
+			return fmt.Errorf("%s exists and is not a JUnit report; name another file, or remove it", path)
+		}
+	}
+	return nil
 }
 
 // add prints a result and records it.

@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -46,6 +48,11 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	files, err := runner.Find(paths...)
 	if err != nil {
 		return err
+	}
+	if f.job.Keep != "" {
+		if err := os.MkdirAll(f.job.Keep, 0o777); err != nil {
+			return fmt.Errorf("--keep: %w", err)
+		}
 	}
 	report, err := f.open(cmd.OutOrStdout())
 	if err != nil {
