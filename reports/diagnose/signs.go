@@ -10,8 +10,8 @@ import (
 // else is known.
 type sign struct {
 	cause
-	// The line holds one of the phrases. None has a double quote, so that each
-	// matches raw JSON too.
+	// The line holds one of the phrases. The sieve reads raw JSON, so one with a
+	// double quote needs a part without it among the phrases of a later sign.
 	phrases []string
 	// doubt lists the causes that the message cannot tell apart.
 	doubt string
@@ -73,7 +73,15 @@ func startSigns() []sign {
 		phrases: []string{"conflicting environment variable"},
 	}, {
 		cause:   cause{"flag-unknown", inConfig, "This release of etcd does not have one of the flags.", "Drop the flag, or find its new name in etcd --help."},
-		phrases: []string{"flag provided but not defined", "is not a valid flag"},
+		phrases: []string{"flag provided but not defined"},
+	}, {
+		cause: cause{"stray-argument", inConfig, "The command line holds a word that is neither a flag nor the value of one.",
+			"Join a switch and its value with =, as in --client-cert-auth=true, and quote a value that holds a blank."},
+		phrases: []string{"is not a valid flag"},
+	}, {
+		cause: cause{"dns-unreachable", inLookup, "The host has no route to its DNS server, as when one has only IPv6 and the other only IPv4.",
+			"Name a server that the host can reach in /etc/resolv.conf. In a scenario with IPv6 hosts, write: dns server fd00::53"},
+		phrases: []string{":53: connect: network is unreachable"}, when: running,
 	}, {
 		cause: cause{"advertise-client-urls-missing", inConfig, "--listen-client-urls is set, but --advertise-client-urls is not.",
 			"Set --advertise-client-urls to the URL that clients dial."},
@@ -81,7 +89,7 @@ func startSigns() []sign {
 	}, {
 		cause: cause{"unexpanded-variable", inConfig, "A URL holds a variable that was not expanded, or that expanded to nothing.",
 			"Write the address out, or define the variable and use it in ExecStart=: systemd expands nothing in Environment=."},
-		phrases: []string{"in host name", "unexpected empty host", "lookup $"},
+		phrases: []string{`"{" in host name`, "\"`\" in host name", "unexpected empty host", "lookup $"},
 	}, {
 		cause: cause{"listen-url-name", inConfig, "A listen URL holds a host name, and since 3.2 etcd binds only to addresses.",
 			"Put an address or 0.0.0.0 in the listen URLs, and keep the name in the advertised ones."},
@@ -100,8 +108,9 @@ func startSigns() []sign {
 		phrases: []string{"input/output error"},
 	}, {
 		cause: cause{"data-dir-access", inConfig, "etcd cannot make or write its data directory.",
-			"Point --data-dir at a directory that etcd's user can write. The default is NAME.etcd in the working directory."},
-		phrases: []string{"cannot access data directory", "cannot access member directory", "cannot write to WAL directory", "cannot write to member directory"},
+			"Point --data-dir at a directory that etcd's user can write, with all that is in it. The default is NAME.etcd in the working directory."},
+		phrases: []string{"cannot access data directory", "cannot access member directory", "cannot write to WAL directory", "cannot write to member directory",
+			"member/snap/db: permission denied", "member/snap: permission denied", "member/wal: permission denied", ".wal: permission denied", ".snap: permission denied"},
 	}, {
 		cause:   cause{"tls-not-configured", inConfig, "A listen URL says https, but its certificate and key are not set.", "Set --cert-file and --key-file, or their --peer- twins, or listen on http."},
 		phrases: []string{"cannot listen on TLS for", "TLS key/cert (--cert-file, --key-file) must be provided", "KeyFile and CertFile must both be present"},
@@ -133,7 +142,7 @@ func startSigns() []sign {
 		doubt:   "an advertised URL left at its default, another scheme, port or address, a name that does not resolve, SRV records for the wrong scheme",
 	}, {
 		cause:   cause{"flag-invalid", inConfig, "etcd rejects the value of a flag, or a combination of flags.", "Correct the flag that the message names."},
-		phrases: []string{"failed to verify flags", "error verifying flags", "for flag -", "has duplicate url"},
+		phrases: []string{"failed to verify flags", "error verifying flags", "for flag -", "has duplicate url", "in host name"},
 	}, {
 		cause: cause{"backend-behind-snapshot", inIdentity, "The database file is missing or older than the last raft snapshot.",
 			"Replace the member, or restore from a backup if it was the only one. Check how it last stopped, and whether member/snap/db was touched."},

@@ -84,8 +84,17 @@ func tlsSigns() []sign {
 			"Give the client a certificate and key from an authority that the listener trusts."},
 		phrases: []string{"client didn't provide a certificate", "tls: certificate required"}, when: running,
 	}, {
-		cause:   cause{"tls-refused", inSymptom, "The other side rejects this member's certificate.", "Read the log of the host at the remote address, which has the reason."},
-		phrases: []string{"remote error: tls: "}, when: running,
+		cause: cause{"tls-version", inTLS, "The two sides have no TLS version in common.",
+			"Make the ranges from --tls-min-version to --tls-max-version overlap on all members, and allow one that the clients speak."},
+		phrases: []string{"tls: protocol version not supported", "client offered only unsupported versions", "server selected unsupported protocol version"}, when: running,
+	}, {
+		cause: cause{"tls-name-not-allowed", inTLS, "A certificate is trusted, but lacks the name that the other side allows.",
+			"Make --peer-cert-allowed-cn, --peer-cert-allowed-hostname or --client-cert-allowed-hostname fit the certificates, or issue them with that name."},
+		phrases: []string{"client certificate authentication failed"}, when: running,
+	}, {
+		cause: cause{"tls-refused", inSymptom, "The other side rejects this member's certificate.", "Read the log of the host at the remote address, which has the reason."},
+		phrases: []string{"remote error: tls: bad certificate", "remote error: tls: unknown certificate", "remote error: tls: expired certificate",
+			"remote error: tls: unsupported certificate", "remote error: tls: revoked certificate"}, when: running,
 		doubt: "an expired certificate, an unknown authority, a wrong name, a wrong key usage",
 	}}
 }
