@@ -28,9 +28,13 @@ type trace struct {
 	count        int
 	number       int // of its last line
 	last         logline.Line
+	blind        bool // its log has no info lines, which are those that tell of recovery
 }
 
 const maxTraces = 512
+
+// clientRetry begins the warning of a client, whose log never tells of recovery.
+const clientRetry = "retrying of "
 
 // Read adds one log, whose name is for the evidence. Lines may be zap's JSON or
 // console form or capnslog, bare or behind a prefix of journald, kubectl or a
@@ -39,13 +43,18 @@ func (l *Logs) Read(name string, r io.Reader) error {
 	filter := sieve()
 	var plainSRV, secureSRV bool // what discovery has found in this start
 	connected := links{}
-	return logline.Scan(r, func(number int, raw []byte) {
-		l.recognized = l.recognized || logline.Parse(string(raw)).Time != ""
+	var recognized, informs bool
+	err := logline.Scan(r, func(number int, raw []byte) {
+		recognized = recognized || provesEtcd(logline.Parse(string(raw)), nil)
+		informs = informs || isInfo(raw)
 		if !filter.passes(raw) {
 			return
 		}
 		line := logline.Parse(string(raw))
 		sg := signOf(line)
+		if sg != nil && foreign(line, sg) {
+			return
+		}
 		if strings.HasPrefix(line.Msg, discovery) {
 			plainSRV = plainSRV || bytes.Contains(raw, []byte("=http://"))
 			secureSRV = secureSRV || bytes.Contains(raw, []byte("=https://"))
@@ -60,15 +69,30 @@ func (l *Logs) Read(name string, r io.Reader) error {
 			return
 		}
 		if sg != nil {
+			recognized = recognized || provesEtcd(line, sg)
 			l.note(trace{sign: sg, file: name, source: line.Source, peer: peerOf(line), number: number, last: line})
 			return
 		}
 		l.open = slices.DeleteFunc(l.open, func(t trace) bool { return t.file == name && t.source == line.Source && t.curedBy(line) })
 	})
+	l.recognized = l.recognized || recognized
+	l.open = slices.DeleteFunc(l.open, func(t trace) bool { return t.file == name && !recognized })
+	for i := range l.open {
+		if t := &l.open[i]; t.file == name {
+			t.blind = !informs && t.sign.when != dying && t.last.Level == logline.Warn && !strings.HasPrefix(t.last.Msg, clientRetry)
+		}
+	}
+	return err
+}
+
+// isInfo decodes only the lines that may be at the level info.
+func isInfo(raw []byte) bool {
+	return (bytes.Contains(raw, []byte("info")) || bytes.Contains(raw, []byte("INFO")) || bytes.Contains(raw, []byte(" I | "))) &&
+		logline.Parse(string(raw)).Level == logline.Info
 }
 
 // Recognized reports whether any line so far was in one of etcd's formats, or
-// held one of its errors.
+// held an error that is etcd's.
 func (l *Logs) Recognized() bool { return l.recognized }
 
 // Causes returns the likely causes, root causes first. It leaves out what a
@@ -91,13 +115,16 @@ func (l *Logs) Causes() []reports.Diagnosis {
 		if t.count > 1 {
 			where += fmt.Sprintf(" (%d times)", t.count)
 		}
-		found.add(t.sign.hedged(), where+" "+strings.ReplaceAll(t.last.Brief(), "\n", "; "))
+		c := t.sign.hedged()
+		if !slices.ContainsFunc(l.open, func(o trace) bool { return o.sign == t.sign && !o.blind }) {
+			c.text += " This may be over: the log has no info lines, so recoveries cannot be seen."
+		}
+		found.add(c, where+" "+strings.ReplaceAll(t.last.Brief(), "\n", "; "))
 	}
 	return found.ranked()
 }
 
 func (l *Logs) note(t trace) {
-	l.recognized = true
 	known, same := -1, 0
 	for i := range l.open {
 		if old := &l.open[i]; old.sign == t.sign {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -128,6 +129,55 @@ func TestLogs(t *testing.T) {
 	}
 	if !strings.Contains(got.Cause, "cannot tell these apart") {
 		t.Errorf("the cause admits no doubt: %s", got.Cause)
+	}
+}
+
+func TestOtherProgramsAreNotBlamed(t *testing.T) {
+	const (
+		syslog = "Mar 01 10:01:00 n1 "
+		inUse  = "listen tcp :22: bind: address already in use\n"
+		nginx  = `2024/03/01 10:00:00 [emerg] 1#1: open() "/var/log/nginx/x" failed: no space left on device` + "\n"
+	)
+	isReady := syslog + "etcd[1]: " + line("info", "ready to serve client requests", "")
+	for _, c := range []struct {
+		want, log string
+		etcds     bool
+	}{
+		{"", isReady + syslog + "sshd[5]: " + inUse, true},
+		{"", isReady + syslog + "kubelet[6]: flag provided but not defined: -x\n", true},
+		{"", isReady + syslog + "k3s[6]: E0301 10:01:00.1 6 reflector.go:1] x509: certificate signed by unknown authority\n", true},
+		{"", isReady + syslog + "kernel: sda: input/output error\n", true},
+		{"", isReady + `{"_HOSTNAME":"n1","SYSLOG_IDENTIFIER":"sshd","MESSAGE":"bind: address already in use"}`, true},
+		{"", nginx, false},
+		{"", syslog + "sshd[5]: " + inUse, false},
+		{"port-in-use", syslog + "etcd-wrapper[5]: " + inUse, true},
+		{"disk-full", syslog + "k3s[5]: " + fatal("no space left on device"), true},
+		{"flag-unknown", syslog + "docker[5]: flag provided but not defined: -x\n", true},
+		{"etcd-panic", isReady + syslog + "bash[5]: panic: x\n", true},
+		{"etcd-panic", "panic: x\n\ngoroutine 1 [running]:\ngo.etcd.io/bbolt.(*Tx).page()\n", true},
+		{"peer-refuses", "Error: dial tcp 127.0.0.1:2379: connect: connection refused\n", true},
+	} {
+		var logs Logs
+		if err := errors.Join(logs.Read("log", strings.NewReader(c.log)), logs.Read("nginx", strings.NewReader(nginx))); err != nil {
+			t.Fatal(err)
+		}
+		if got := ids(logs.Causes()); got != c.want || logs.Recognized() != c.etcds {
+			t.Errorf("got %q and %t, want %q and %t from:\n%s", got, logs.Recognized(), c.want, c.etcds, c.log)
+		}
+	}
+}
+
+func TestLogWithoutInfoHidesRecoveries(t *testing.T) {
+	refused := probe("dial tcp 10.0.0.12:2380: connect: connection refused")
+	for log, want := range map[string]bool{
+		refused: true,
+		line("info", "starting an etcd server", "") + refused: false,
+		fatal("no space left on device"):                      false,
+		"Error: etcdserver: unhealthy cluster\n":              false,
+	} {
+		if got := explain(t, log)[0].Cause; strings.Contains(got, "recoveries cannot be seen") != want {
+			t.Errorf("got %q from:\n%s", got, log)
+		}
 	}
 }
 

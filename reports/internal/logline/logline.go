@@ -31,6 +31,7 @@ type Field struct{ Key, Value string }
 // A Line is one decoded line.
 type Line struct {
 	Source string // the host, pod or container that the prefix names, if any
+	Tag    string // the program that syslog names, if the line is in none of etcd's forms
 	Time   string // as written
 	Level  Level
 	Msg    string
@@ -68,13 +69,13 @@ func Parse(raw string) Line {
 	for _, form := range []func(string) (Line, int){parseJSON, parseConsole, parseCapnslog} {
 		if line, at := form(raw); at >= 0 {
 			if at > 0 {
-				line.Source, _ = splitPrefix(raw[:at])
+				line.Source, _, _ = splitPrefix(raw[:at])
 			}
 			return line
 		}
 	}
-	source, msg := splitPrefix(raw)
-	line := Line{Source: source, Msg: msg}
+	source, tag, msg := splitPrefix(raw)
+	line := Line{Source: source, Tag: tag, Msg: msg}
 	switch {
 	case strings.HasPrefix(msg, "panic: "), strings.HasPrefix(msg, "fatal error: "):
 		line.Level = Fatal
@@ -198,8 +199,8 @@ func parseCapnslog(raw string) (Line, int) {
 }
 
 // splitPrefix parts what a collector wrote from the text after it, and finds
-// the name of the writer there.
-func splitPrefix(s string) (source, text string) {
+// the name of the writer and syslog's tag there.
+func splitPrefix(s string) (source, tag, text string) {
 	if strings.HasPrefix(s, "[pod/") { // kubectl logs --prefix
 		if name, rest, ok := strings.Cut(s[len("[pod/"):], "] "); ok {
 			source, _, _ = strings.Cut(name, "/")
@@ -213,7 +214,14 @@ func splitPrefix(s string) (source, text string) {
 	// journald and syslog: up to three words of time, the host, then "unit[pid]:".
 	if i := strings.Index(s, "]: "); i > 0 && i < 160 {
 		if w := strings.Fields(s[:i]); len(w) >= 3 && len(w) <= 6 && strings.Contains(w[len(w)-1], "[") && strings.Contains(strings.Join(w[:len(w)-2], ""), ":") {
-			return w[len(w)-2], s[i+3:]
+			tag, _, _ = strings.Cut(w[len(w)-1], "[")
+			return w[len(w)-2], tag, s[i+3:]
+		}
+	}
+	// The same without a process ID, as the kernel's lines are.
+	if i := strings.Index(s, ": "); i > 0 && i < 160 {
+		if w := strings.Fields(s[:i]); len(w) >= 3 && isSyslogTime(w[:len(w)-2]) && w[len(w)-2] != "fatal" {
+			return w[len(w)-2], w[len(w)-1], s[i+2:]
 		}
 	}
 	if first, rest = word(s); isDate(first) && strings.Contains(first, "T") { // --timestamps, or a CRI file
@@ -222,7 +230,17 @@ func splitPrefix(s string) (source, text string) {
 			s = strings.TrimPrefix(s, stream)
 		}
 	}
-	return source, s
+	return source, "", s
+}
+
+// isSyslogTime is true for "Feb 1 10:00:05", and for a time with an offset, which
+// container runtimes do not write.
+func isSyslogTime(words []string) bool {
+	if len(words) == 1 {
+		_, clock, _ := strings.Cut(words[0], "T")
+		return isDate(words[0]) && strings.ContainsAny(clock, "+-")
+	}
+	return len(words) == 3 && len(words[0]) == len("Feb") && len(words[1]) <= 2 && strings.Count(words[2], ":") == 2
 }
 
 // word returns the first word of s, and what follows the blanks after it.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -24,6 +25,8 @@ var prefixes = map[string]string{
 	"Feb 01 10:00:05 n1 etcd[812]: ":       "n1",
 	"Feb  1 10:00:05 n1 etcd-wrapper[9]: ": "n1",
 	"2026-01-01T00:00:05+0000 n1 etcd[812]: ":   "n1",
+	"Feb 01 10:00:05 n1 etcd: ":                 "n1",
+	"2026-01-01T00:00:05+00:00 n1 etcd: ":       "n1",
 	"[pod/etcd-0/etcd] ":                        "etcd-0",
 	"[pod/etcd-0/etcd] 2026-01-01T00:00:05.1Z ": "etcd-0",
 	"2026-01-01T00:00:05.123456789Z ":           "",
@@ -45,7 +48,10 @@ func TestParse(t *testing.T) {
 		`{"level":"fatal","msg":"cut","error":"sho`:                  {Level: Fatal, Msg: "cut", Fields: []Field{{"error", "sho"}}},
 	} {
 		for prefix, source := range prefixes {
-			want.Source = source
+			want.Source, want.Tag = source, ""
+			if source == "n1" && strings.HasPrefix(raw, "panic") {
+				want.Tag = regexp.MustCompile(`etcd(-wrapper)?`).FindString(prefix)
+			}
 			if got := Parse(prefix + raw + "\r\n"); !reflect.DeepEqual(got, want) {
 				t.Errorf("Parse(%q)\n got %+v\nwant %+v", prefix+raw, got, want)
 			}

@@ -71,6 +71,9 @@ func unwrap(line []byte) (text []byte, partial bool) {
 		return text, !whole && len(text) >= 16<<10 // Docker splits at this size
 	case line[0] == '{' && !bytes.HasPrefix(line, []byte(`{"level":`)) && bytes.Contains(line, []byte(`"MESSAGE"`)):
 		entry := Line{Fields: jsonFields(string(line))}
+		if host, tag := entry.Get("_HOSTNAME"), entry.Get("SYSLOG_IDENTIFIER"); host != "" && tag != "" {
+			return []byte("00:00 " + host + " " + tag + "[0]: " + entry.Get("MESSAGE")), false // Parse drops the time and the ID
+		}
 		return []byte(entry.Get("_HOSTNAME") + " | " + entry.Get("MESSAGE")), false
 	}
 	return line, false
