@@ -50,6 +50,9 @@ func (m *member) redact() {
 		case !isHarmless(s.name) || strings.Contains(s.value, "-----BEGIN"):
 			s.value, s.bare = omitted, false
 		default:
+			if s.name == "initial-cluster" || strings.HasSuffix(s.name, "-urls") {
+				s.value = strings.TrimRight(s.value, " \t\n") // as etcd does with each URL
+			}
 			value, cut := cutAtBlank(s.value)
 			value = withoutUserinfo(strings.ReplaceAll(value, "\n", " "))
 			if before, _, found := strings.Cut(value, "#"); found && s.medium == asVariable {
