@@ -33,11 +33,13 @@ func main() {
 	os.Exit(int(exit.code))
 }
 
-// catchSignals is for commands with something to clean up. Ctrl-C, or a closed pipe,
-// then ends their context in place of the process.
+// catchSignals is for commands with something to clean up. Ctrl-C then ends their context
+// in place of the process, and a closed pipe is an error of the write.
 func catchSignals(cmd *cobra.Command) {
 	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		// The pipe may be that of a world that has died, which must not end the others.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		cmd.SetContext(ctx)
 		cmd.PostRun = func(*cobra.Command, []string) { stop() }
 	}
