@@ -41,7 +41,26 @@ func TestPatchesFitAndKeepLineNumbers(t *testing.T) {
 	}
 }
 
-func TestThePatchedLibraryCompiles(t *testing.T) {
+const sleeper = `package main
+
+import (
+	_ "flag"
+	"fmt"
+	_ "net/http"
+	_ "os/exec"
+	_ "os/signal"
+	"runtime"
+	"time"
+)
+
+func main() {
+	woken := <-time.After(24 * time.Hour)
+	runtime.GC()
+	fmt.Print(woken.UTC().Format(time.DateTime))
+}
+`
+
+func TestThePatchedLibraryRuns(t *testing.T) {
 	target, scratch := installedGo(t), t.TempDir()
 	link := filepath.Join(scratch, "goroot") // a downloaded toolchain takes overlays only through a link
 	if err := os.Symlink(target.GOROOT, link); err != nil {
@@ -57,8 +76,16 @@ func TestThePatchedLibraryCompiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	tool := gotool.Tool{Path: filepath.Join(link, "bin", "go"), Dir: scratch, Env: []string{"GOROOT=" + link, "GOTOOLCHAIN=local"}}
-	if _, err := tool.Run(t.Context(), "build", "-tags=faketime", "-overlay="+index, "flag", "net/http", "os/exec", "os/signal"); err != nil {
-		t.Error(err)
+	if err := os.WriteFile(filepath.Join(scratch, "sleeper.go"), []byte(sleeper), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := tool.Run(t.Context(), "build", "-tags=faketime", "-overlay="+index, "sleeper.go"); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.CommandContext(t.Context(), filepath.Join(scratch, "sleeper"))
+	cmd.Env = []string{"GOMAXPROCS=1", "GOGC=off", "GODEBUG=gcstoptheworld=2"}
+	if out, err := cmd.CombinedOutput(); err != nil || string(out) != "2026-01-02 00:00:00" {
+		t.Errorf("got %v:\n%s", err, out)
 	}
 }
 

@@ -8,7 +8,7 @@ func simOneThread() bool { return sched.mnext == 1 }
 
 //go:nosplit
 func simLock(l *mutex) {
-	getg().m.locks++
+	getg().m.locks += simLockWeight
 	l.key = mutexLocked
 }
 
@@ -16,7 +16,7 @@ func simLock(l *mutex) {
 func simUnlock(l *mutex) {
 	gp := getg()
 	l.key = 0
-	if gp.m.locks--; gp.m.locks == 0 && gp.preempt {
+	if gp.m.locks -= simLockWeight; gp.m.locks == 0 && gp.preempt {
 		gp.stackguard0 = stackPreempt
 	}
 }
