@@ -92,21 +92,23 @@ func TestAuditNoticesALoss(t *testing.T) {
 func TestFindingsReplay(t *testing.T) { harness.Run(t, harness.Params{Dir: "testdata/found"}) }
 
 func TestFuzzerFindsTheRaces(t *testing.T) {
-	if !*full {
-		t.Skip("shrinking takes a minute; pass -full")
-	}
 	const race = "the first node is an unstarted learner, dead of a failed discovery; the second is a voter"
-	for _, c := range []struct {
+	cases := []struct {
 		name, want string
 		edits      []string
 	}{
 		{"reported", race, []string{"FORM=fixed", "FORM=reported"}},
 		{"reported-swapped", race, []string{"FORM=fixed", "FORM=reported", "master-0=", "master-0=", "master-1=", "master-1=", "master-0", "master-1", "master-1", "master-0"}},
 		{"upstream", "removed all voters", []string{"FORM=fixed", "FORM=upstream"}},
-	} {
+	}
+	runs := 200
+	if !*full {
+		cases, runs = cases[:1], 40
+	}
+	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			found := false
-			for _, finding := range search(t, 200, c.edits...) {
+			for _, finding := range search(t, runs, c.edits...) {
 				t.Logf("%d runs: %s\n%s", finding.Count, finding.Cause, finding.Source)
 				found = found || strings.Contains(finding.Cause, c.want) && finding.Source != ""
 			}
