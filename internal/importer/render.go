@@ -221,7 +221,11 @@ func (c *cluster) tableText() string {
 	if len(c.table) == 0 {
 		return ""
 	}
-	if slices.ContainsFunc(c.table, func(row reports.Member) bool { return !isHostName(row.Name) || len(row.PeerURLs) == 0 }) {
+	incomplete := func(row reports.Member) bool {
+		// A blank in a URL would part the cells of the row.
+		return !isHostName(row.Name) || len(row.PeerURLs) == 0 || strings.ContainsFunc(oneLine(strings.Join(row.PeerURLs, "")), unicode.IsSpace)
+	}
+	if slices.ContainsFunc(c.table, incomplete) {
 		c.notes.guess("every member of the table is meant to start; it is not asserted, because a row lacks a name or a URL")
 		return ""
 	}
