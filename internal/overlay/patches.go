@@ -88,6 +88,7 @@ func processPatches() []patch {
 	return []patch{
 		{name: "process-identity", reason: "exit, host name and directory are the process's own", pkg: "os", edits: override(
 			"func Exit(", "func Hostname(", "func Getwd(", "func Chdir(", "func StartProcess(")},
+		{name: "same-text-in-every-build", reason: "protobuf varies its text by a hash of the program's file", pkg: "os", edits: override("func Executable(")},
 		{name: "no-exec", reason: "the error says why", pkg: "os/exec", edits: override("func (c *Cmd) Start(")},
 		{name: "host-paths", reason: "paths lead into the host's root", pkg: "os", edits: override(
 			"func OpenFile(", "func openDir(", "func Stat(", "func Lstat(", "func Mkdir(", "func Remove(", "func RemoveAll(",

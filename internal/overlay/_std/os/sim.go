@@ -2,6 +2,7 @@ package os
 
 import (
 	"errors"
+	"internal/stringslite"
 	"io"
 	"runtime"
 	"slices"
@@ -63,6 +64,14 @@ func Chdir(dir string) error {
 		return g.Chdir(dir)
 	}
 	return stdChdir(dir)
+}
+
+// Executable keeps the file from protobuf, as its bytes differ between two builds of one source.
+func Executable() (string, error) {
+	if _, file, _, _ := runtime.Caller(1); stringslite.HasSuffix(file, "/internal/detrand/rand.go") {
+		return "", ErrNotExist
+	}
+	return stdExecutable()
 }
 
 func StartProcess(name string, _ []string, _ *ProcAttr) (*Process, error) {
