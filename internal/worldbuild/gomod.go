@@ -79,7 +79,10 @@ func editGoMod(from, to string, edit func(*modfile.File) error) error {
 // to choose its own libraries: old ones do not compile against new ones.
 func (w *workspace) useEtcd(file *modfile.File) error {
 	if w.spec.Etcd != (etcdmod.Source{Version: etcdmod.Default}) {
-		etcdsLibraries := []string{"google.golang.org/grpc", "google.golang.org/protobuf", "go.uber.org/zap", "github.com/spf13/cobra", "github.com/spf13/pflag"}
+		etcdsLibraries := []string{
+			"google.golang.org/grpc", "google.golang.org/protobuf", "go.uber.org/zap",
+			"github.com/spf13/cobra", "github.com/spf13/pflag", "github.com/prometheus/client_golang",
+		}
 		for _, r := range file.Require {
 			if r.Indirect || slices.Contains(etcdsLibraries, r.Mod.Path) {
 				if err := file.DropRequire(r.Mod.Path); err != nil {
