@@ -41,10 +41,10 @@ cross: build
 	done
 
 binaries:
-	internal/etcdbin/fetch-old.sh $(BINARIES)
+	internal/build/etcdbin/fetch-old.sh $(BINARIES)
 
 test-real: binaries
-	ETCDSIM_BINARIES=$(BINARIES) $(GO) test ./internal/realengine ./scenarios
+	ETCDSIM_BINARIES=$(BINARIES) $(GO) test ./internal/engine/realengine ./scenarios
 
 test-versions:
 	ETCDSIM_VERSIONS=all $(GO) test ./scenarios -run TestVersions -timeout 2h -v

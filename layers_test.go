@@ -12,13 +12,13 @@ const module = "github.com/etcdsim/etcdsim/"
 // layer returns a package's height. Helpers that are not listed lie at the bottom.
 func layer(pkg string) int {
 	layers := [][]string{
-		{"faults", "fakedns", "reports", "reports/", "internal/systemd", "internal/schedule"},
+		{"faults", "fakedns", "reports", "reports/", "internal/language/systemd", "internal/search/schedule"},
 		{"internal/engine"},
-		{"internal/sim", "internal/sim/", "internal/realengine", "internal/etcdbin", "internal/worldbuild", "internal/wire"},
+		{"internal/engine/sim", "internal/engine/sim/", "internal/engine/realengine", "internal/build/etcdbin", "internal/build/worldbuild", "internal/run/wire"},
 		{"harness/world"},
-		{"internal/script"},
-		{"internal/runner", "internal/stage", "internal/importer"},
-		{"internal/fuzz"},
+		{"internal/language/script"},
+		{"internal/run/runner", "internal/run/stage", "internal/language/importer"},
+		{"internal/search/fuzz"},
 		{"harness"},
 		{"cmd/", "internal/cmd/", "examples/"},
 	}

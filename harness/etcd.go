@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/sim"
+	"github.com/etcdsim/etcdsim/internal/engine/sim"
 )
 
 // LocalEtcd is how a program controls the etcd of its own host, where in

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/runner"
+	"github.com/etcdsim/etcdsim/internal/run/runner"
 )
 
 const seedVariable = "ETCDSIM_SEED"

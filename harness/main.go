@@ -9,11 +9,11 @@ import (
 
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/script"
-	"github.com/etcdsim/etcdsim/internal/sim/programs"
-	"github.com/etcdsim/etcdsim/internal/sim/sched"
-	"github.com/etcdsim/etcdsim/internal/stage"
-	"github.com/etcdsim/etcdsim/internal/wire"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/programs"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/sched"
+	"github.com/etcdsim/etcdsim/internal/language/script"
+	"github.com/etcdsim/etcdsim/internal/run/stage"
+	"github.com/etcdsim/etcdsim/internal/run/wire"
 )
 
 // Extensions are your own code in the world. Names are in lower case.

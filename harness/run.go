@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/etcdsim/etcdsim/internal/runner"
-	"github.com/etcdsim/etcdsim/internal/sim/sched"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/sched"
+	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/reports"
 	"github.com/etcdsim/etcdsim/reports/format"
 )

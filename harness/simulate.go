@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/etcdsim/etcdsim/harness/world"
-	"github.com/etcdsim/etcdsim/internal/runner"
-	"github.com/etcdsim/etcdsim/internal/sim/sched"
-	"github.com/etcdsim/etcdsim/internal/wire"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/sched"
+	"github.com/etcdsim/etcdsim/internal/run/runner"
+	"github.com/etcdsim/etcdsim/internal/run/wire"
 )
 
 // Simulate runs a scenario that is written in Go, with at most one Params.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/etcdsim/etcdsim/harness"
-	"github.com/etcdsim/etcdsim/internal/etcdbin"
+	"github.com/etcdsim/etcdsim/internal/build/etcdbin"
 )
 
 // needRealEngine keeps a plain "go test" from building etcd and waiting in real time.
@@ -16,7 +16,7 @@ func needRealEngine(t *testing.T) {
 		return
 	}
 	const reason = "the real engine builds etcd and takes real time; to run it, fetch the old releases " +
-		"with internal/etcdbin/fetch-old.sh DIR and set " + etcdbin.PathVariable + "=DIR"
+		"with internal/build/etcdbin/fetch-old.sh DIR and set " + etcdbin.PathVariable + "=DIR"
 	if os.Getenv("ETCDSIM_NO_SKIP") == "1" {
 		t.Fatal(reason)
 	}

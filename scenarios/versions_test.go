@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/etcdsim/etcdsim/internal/runner"
-	"github.com/etcdsim/etcdsim/internal/script"
+	"github.com/etcdsim/etcdsim/internal/language/script"
+	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/internal/textfile"
 	"github.com/etcdsim/etcdsim/reports"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/etcdsim/etcdsim/internal/bisect"
-	"github.com/etcdsim/etcdsim/internal/runner"
+	"github.com/etcdsim/etcdsim/internal/run/runner"
+	"github.com/etcdsim/etcdsim/internal/search/bisect"
 	"github.com/etcdsim/etcdsim/reports"
 )
 

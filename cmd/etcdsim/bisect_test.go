@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/etcdsim/etcdsim/internal/bisect"
+	"github.com/etcdsim/etcdsim/internal/search/bisect"
 	"github.com/etcdsim/etcdsim/reports"
 )
 

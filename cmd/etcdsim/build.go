@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/build/worldbuild"
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/etcdmod"
-	"github.com/etcdsim/etcdsim/internal/worldbuild"
 )
 
 func newBuild() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/etcdsim/etcdsim/internal/buildcache"
+	"github.com/etcdsim/etcdsim/internal/build/buildcache"
 )
 
 func newCache() *cobra.Command {

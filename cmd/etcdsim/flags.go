@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/etcdmod"
-	"github.com/etcdsim/etcdsim/internal/runner"
+	"github.com/etcdsim/etcdsim/internal/run/runner"
 )
 
 // worldFlags are the flags of every command that runs scenarios.

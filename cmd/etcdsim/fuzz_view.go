@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/etcdsim/etcdsim/internal/fuzz"
-	"github.com/etcdsim/etcdsim/internal/runner"
-	"github.com/etcdsim/etcdsim/internal/schedule"
+	"github.com/etcdsim/etcdsim/internal/run/runner"
+	"github.com/etcdsim/etcdsim/internal/search/fuzz"
+	"github.com/etcdsim/etcdsim/internal/search/schedule"
 	"github.com/etcdsim/etcdsim/reports"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/etcdsim/etcdsim/internal/script"
+	"github.com/etcdsim/etcdsim/internal/language/script"
 )
 
 func newHelp() *cobra.Command {

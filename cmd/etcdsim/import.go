@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/etcdsim/etcdsim/internal/importer"
+	"github.com/etcdsim/etcdsim/internal/language/importer"
 )
 
 func newImport() *cobra.Command {

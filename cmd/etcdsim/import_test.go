@@ -19,7 +19,7 @@ func TestImportedScenariosRun(t *testing.T) {
 		"env-files": "conflicting environment variable",
 		"zone":      "b.example.test",
 	}
-	samples, _ := filepath.Glob("../../internal/importer/testdata/*.txtar")
+	samples, _ := filepath.Glob("../../internal/language/importer/testdata/*.txtar")
 	if len(samples) <= len(causes) {
 		t.Fatalf("found only %v", samples)
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/etcdsim/etcdsim/internal/etcdmod"
-	"github.com/etcdsim/etcdsim/internal/runner"
+	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/reports"
 )
 

@@ -4,7 +4,7 @@ import (
 	"io"
 	"testing"
 
-	"github.com/etcdsim/etcdsim/internal/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
 )
 
 func TestOutputsOverwriteNothingElse(t *testing.T) {

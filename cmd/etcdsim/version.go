@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/etcdsim/etcdsim/internal/etcdmod"
-	"github.com/etcdsim/etcdsim/internal/worldbuild"
+	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/build/worldbuild"
 )
 
 func newVersion() *cobra.Command {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/etcdsim/etcdsim/internal/runner"
-	"github.com/etcdsim/etcdsim/internal/script"
+	"github.com/etcdsim/etcdsim/internal/language/script"
+	"github.com/etcdsim/etcdsim/internal/run/runner"
 )
 
 func newVet() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/etcdsim/etcdsim/internal/pki"
+	"github.com/etcdsim/etcdsim/internal/world/pki"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/faults"
-	"github.com/etcdsim/etcdsim/internal/schedule"
+	"github.com/etcdsim/etcdsim/internal/search/schedule"
 )
 
 const defaultChaos = 30 * time.Second

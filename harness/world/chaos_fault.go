@@ -9,7 +9,7 @@ import (
 	"github.com/etcdsim/etcdsim/fakedns"
 	"github.com/etcdsim/etcdsim/faults"
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/schedule"
+	"github.com/etcdsim/etcdsim/internal/search/schedule"
 )
 
 // A blow is a fault as orders: those that strike, and those that undo it later.

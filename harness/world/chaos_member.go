@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/etcdsim/etcdsim/internal/pki"
-	"github.com/etcdsim/etcdsim/internal/schedule"
+	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/internal/world/pki"
 	"github.com/etcdsim/etcdsim/reports"
 )
 

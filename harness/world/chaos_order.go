@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/faults"
-	"github.com/etcdsim/etcdsim/internal/schedule"
+	"github.com/etcdsim/etcdsim/internal/search/schedule"
 	"github.com/etcdsim/etcdsim/reports"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/tools/clientproto"
+	"github.com/etcdsim/etcdsim/internal/engine/tools/clientproto"
 	"github.com/etcdsim/etcdsim/reports"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/faults"
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/pki"
+	"github.com/etcdsim/etcdsim/internal/world/pki"
 	"github.com/etcdsim/etcdsim/reports"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/pki"
+	"github.com/etcdsim/etcdsim/internal/world/pki"
 )
 
 // access is what a client on a host has at hand. A path is "" if there is no such file.

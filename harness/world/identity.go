@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/etcdsim/etcdsim/internal/pki"
+	"github.com/etcdsim/etcdsim/internal/world/pki"
 )
 
 // certificate returns one that the server will accept: the harness's own from an

@@ -12,7 +12,7 @@ import (
 	"go.etcd.io/etcd/api/v3/mvccpb"
 	"google.golang.org/grpc"
 
-	"github.com/etcdsim/etcdsim/internal/linearize"
+	"github.com/etcdsim/etcdsim/internal/world/linearize"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"github.com/etcdsim/etcdsim/reports"
 )
 
-// internal/fuzz shows the other oracles firing on real etcd.
+// internal/search/fuzz shows the other oracles firing on real etcd.
 
 func TestOneLeaderInATerm(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *World, e *puppets) {

@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/etcdsim/etcdsim/internal/systemd"
+	"github.com/etcdsim/etcdsim/internal/language/systemd"
 )
 
 // Unit replaces the flags, environment, restart policy and working directory of

@@ -38,7 +38,7 @@ import (
 	"github.com/etcdsim/etcdsim/fakedns"
 	"github.com/etcdsim/etcdsim/faults"
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/schedule"
+	"github.com/etcdsim/etcdsim/internal/search/schedule"
 	"github.com/etcdsim/etcdsim/reports"
 )
 

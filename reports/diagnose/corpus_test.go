@@ -12,10 +12,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/etcdmod"
-	"github.com/etcdsim/etcdsim/internal/runner"
-	"github.com/etcdsim/etcdsim/internal/script"
+	"github.com/etcdsim/etcdsim/internal/language/script"
+	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/reports"
 	"github.com/etcdsim/etcdsim/reports/diagnose"
 )

@@ -15,8 +15,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/etcdsim/etcdsim/internal/etcdbin"
-	"github.com/etcdsim/etcdsim/internal/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/build/etcdbin"
+	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
 )
 
 type bench struct {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/script"
+	"github.com/etcdsim/etcdsim/internal/language/script"
 	"github.com/etcdsim/etcdsim/reports"
 )
 

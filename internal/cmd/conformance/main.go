@@ -20,8 +20,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/runner"
-	"github.com/etcdsim/etcdsim/internal/script"
+	"github.com/etcdsim/etcdsim/internal/language/script"
+	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/reports"
 )
 

@@ -4,10 +4,10 @@ package main
 
 import (
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/realengine"
-	"github.com/etcdsim/etcdsim/internal/stage"
-	"github.com/etcdsim/etcdsim/internal/tools"
-	"github.com/etcdsim/etcdsim/internal/wire"
+	"github.com/etcdsim/etcdsim/internal/engine/realengine"
+	"github.com/etcdsim/etcdsim/internal/engine/tools"
+	"github.com/etcdsim/etcdsim/internal/run/stage"
+	"github.com/etcdsim/etcdsim/internal/run/wire"
 )
 
 func main() {

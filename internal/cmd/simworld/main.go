@@ -6,9 +6,9 @@ package main
 
 import (
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/sim/programs"
-	"github.com/etcdsim/etcdsim/internal/stage"
-	"github.com/etcdsim/etcdsim/internal/wire"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/programs"
+	"github.com/etcdsim/etcdsim/internal/run/stage"
+	"github.com/etcdsim/etcdsim/internal/run/wire"
 )
 
 func main() {

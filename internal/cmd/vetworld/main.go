@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/etcdsim/etcdsim/internal/worldbuild"
+	"github.com/etcdsim/etcdsim/internal/build/worldbuild"
 )
 
 func main() {

@@ -1,0 +1,105 @@
+package worldbuild
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+
+	"github.com/etcdsim/etcdsim"
+	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/build/gotool"
+	"github.com/etcdsim/etcdsim/internal/build/overlay"
+	"github.com/etcdsim/etcdsim/internal/engine"
+)
+
+// A workspace is a scratch directory that is ready for one build.
+type workspace struct {
+	spec    Spec
+	scratch string
+	target  overlay.Target
+	sources string // the root of etcdsim's module
+	dir     string // where the go command runs
+	pkg     string // what it builds
+	flags   []string
+}
+
+func newWorkspace(ctx context.Context, spec Spec, scratch string) (*workspace, error) {
+	root, goVersion, err := findToolchain(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := &workspace{spec: spec, scratch: scratch, sources: filepath.Join(scratch, "etcdsim")}
+	w.dir, w.pkg = w.sources, "./internal/cmd/"+string(spec.Engine)+"world"
+	w.target.GoVersion = goVersion
+	w.target.GOOS, w.target.GOARCH = spec.platform()
+	if w.target.GOROOT, err = w.link(root, "goroot"); err != nil {
+		return nil, err
+	}
+	err = etcdmod.WalkSources(etcdsim.Sources(), func(name string, data []byte) error {
+		return writeFile(filepath.Join(w.sources, name), data)
+	})
+	if err != nil || spec.Engine == engine.Real {
+		return w, err
+	}
+	if err := spec.Etcd.Download(ctx, w.tool()); err != nil {
+		return nil, err
+	}
+	if err := w.writeGoMod(ctx); err != nil {
+		return nil, err
+	}
+	w.flags = []string{"-modfile=" + w.goModPath(), "-tags=" + w.tags()}
+	return w, w.writeOverlay(ctx)
+}
+
+// link gives dir a second path. The go command refuses overlays beneath the module
+// cache, where modules and downloaded toolchains live, but not through a link.
+func (w *workspace) link(dir, name string) (string, error) {
+	path := filepath.Join(w.scratch, name)
+	return path, os.Symlink(dir, path)
+}
+
+func writeFile(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o666)
+}
+
+func (w *workspace) tags() string {
+	tags := "faketime,etcdsim_world"
+	if w.spec.TestDir == "" {
+		return tags
+	}
+	tags += ",etcdsim_test_world"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "-tags" {
+				tags += "," + setting.Value
+			}
+		}
+	}
+	return tags
+}
+
+func (w *workspace) tool() gotool.Tool {
+	return gotool.Tool{
+		Path: filepath.Join(w.target.GOROOT, "bin", "go"), Dir: w.dir, GOOS: w.target.GOOS, GOARCH: w.target.GOARCH,
+		Env: []string{"GOROOT=" + w.target.GOROOT, "GOTOOLCHAIN=local", "GOTMPDIR=" + w.scratch},
+	}
+}
+
+func (w *workspace) build(ctx context.Context, binary string) error {
+	verb, args := "build", append([]string{"-ldflags=-w", "-o", binary}, w.flags...)
+	if w.spec.TestDir != "" {
+		verb, args = "test", append(args, "-c", "-vet=off")
+	}
+	_, err := w.tool().Run(ctx, verb, append(args, w.pkg)...)
+	if err != nil && w.spec.TestDir != "" {
+		return fmt.Errorf("building this test binary as a world, in which cgo is off: %w", err)
+	} else if err != nil {
+		return fmt.Errorf("building the world for etcd %s: %w", w.spec.Etcd.Version, err)
+	}
+	return nil
+}

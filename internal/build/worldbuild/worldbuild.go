@@ -1,0 +1,133 @@
+// Package worldbuild builds and caches the program that holds a world. It builds
+// from the sources that are embedded in the running program, never from a checkout.
+package worldbuild
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/etcdsim/etcdsim"
+	"github.com/etcdsim/etcdsim/internal/build/buildcache"
+	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/build/overlay"
+	"github.com/etcdsim/etcdsim/internal/engine"
+)
+
+const (
+	modulePath = "github.com/etcdsim/etcdsim"
+	binaryName = "world"
+)
+
+// A Spec says which world to build.
+type Spec struct {
+	Engine engine.Kind
+	Etcd   etcdmod.Source // what the simulator links in
+	// TestDir, if set, is the package of the running test binary. The world is
+	// then that binary, built again.
+	TestDir      string
+	GOOS, GOARCH string // this machine's if empty
+}
+
+func (s Spec) platform() (goos, goarch string) {
+	return cmp.Or(s.GOOS, runtime.GOOS), cmp.Or(s.GOARCH, runtime.GOARCH)
+}
+
+// Name identifies the world's binary. It changes with anything that goes into it.
+func (s Spec) Name() (string, error) {
+	sources, err := etcdmod.HashSources(etcdsim.Sources())
+	if err != nil {
+		return "", err
+	}
+	etcd, err := s.Etcd.ID()
+	if err != nil {
+		return "", err
+	}
+	goos, goarch := s.platform()
+	digest := xxhash.New()
+	fmt.Fprintln(digest, sources, GoVersion(), goos, goarch)
+	kind := string(s.Engine)
+	if s.TestDir != "" {
+		kind = "test"
+		if err := hashExecutable(digest); err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("world-%s-%s-%016x", kind, etcd, digest.Sum64()), nil
+}
+
+func hashExecutable(w io.Writer) error {
+	path, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}
+
+// Get returns the path of the world's binary: the one that was shipped beside
+// this program, or else the cached one. It calls progress before it builds.
+func Get(ctx context.Context, spec Spec, progress func(string)) (string, error) {
+	name, err := spec.Name()
+	if err != nil {
+		return "", err
+	}
+	if self, err := os.Executable(); err == nil {
+		shipped := filepath.Join(filepath.Dir(self), name)
+		if _, err := os.Stat(shipped); err == nil {
+			return shipped, nil
+		}
+	}
+	cache, err := buildcache.Open()
+	if err != nil {
+		return "", err
+	}
+	dir, err := cache.Fill(ctx, name, func(scratch, out string) error {
+		what := "the world for etcd " + spec.Etcd.Version
+		if spec.Engine == engine.Real {
+			what = "the real engine"
+		}
+		progress("building " + what + " (once; up to a few minutes)")
+		w, err := newWorkspace(ctx, spec, scratch)
+		if err != nil {
+			return err
+		}
+		return w.build(ctx, filepath.Join(out, binaryName))
+	})
+	return filepath.Join(dir, binaryName), err
+}
+
+// Vet runs "go vet" on the code that builds only under the overlay: the
+// standard library's packages that it changes, and the world's own.
+func Vet(ctx context.Context, scratch string) error {
+	spec := Spec{Engine: engine.Sim, Etcd: etcdmod.Source{Version: etcdmod.Default}, TestDir: filepath.Join(scratch, "etcdsim")}
+	w, err := newWorkspace(ctx, spec, scratch)
+	if err != nil {
+		return err
+	}
+	patched, err := overlay.Std(w.target)
+	if err != nil {
+		return err
+	}
+	packages := []string{"./internal/engine/sim/sched", "./internal/engine/sim/programs/...", "./internal/cmd/simworld"}
+	for path := range patched {
+		packages = append(packages, strings.TrimPrefix(filepath.Dir(path), filepath.Join(w.target.GOROOT, "src")+"/"))
+	}
+	slices.Sort(packages)
+	// Go's own runtime fails the unsafeptr check, and the go command excuses it only in the usual GOROOT.
+	_, err = w.tool().Run(ctx, "vet", slices.Concat(w.flags, []string{"-unsafeptr=false"}, slices.Compact(packages))...)
+	return err
+}

@@ -1,0 +1,55 @@
+package sim
+
+import (
+	"runtime"
+	"time"
+
+	"github.com/etcdsim/etcdsim/internal/engine/sim/sched"
+)
+
+// Work is counted in goroutine switches. These weights say how much garbage other
+// events leave, in the same unit.
+const (
+	workPerServer  = 5_000
+	workPerCommand = 500
+	bytesPerWork   = 256
+)
+
+// A collection scans what every process holds, so more processes earn more work between two.
+const (
+	minWorkPerCollection = 60_000
+	workPerProcess       = 15_000
+)
+
+// A collector collects garbage at points that the seed alone decides. The size of
+// the heap is no guide, as it may differ between two runs of one seed.
+type collector struct {
+	bytes, starts, running uint64
+}
+
+func (c *collector) moved(bytes int) { c.bytes += uint64(bytes) }
+
+func (c *collector) started(server bool) {
+	c.running++
+	if server {
+		c.starts += workPerServer
+	} else {
+		c.starts += workPerCommand
+	}
+}
+
+func (c *collector) ended() { c.running-- }
+
+func (c *collector) work() uint64 { return sched.Steps() + c.starts + c.bytes/bytesPerWork }
+
+func (c *collector) run() {
+	for last := c.work(); ; time.Sleep(100 * time.Millisecond) {
+		if c.work()-last < max(minWorkPerCollection, c.running*workPerProcess) {
+			continue
+		}
+		sched.WaitIdle()
+		sched.Reap()
+		runtime.GC()
+		last = c.work()
+	}
+}

@@ -1,0 +1,17 @@
+//go:build etcdsim_test_world
+
+package programs
+
+import (
+	"go.etcd.io/etcd/server/v3/embed"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/sim"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/programs/embedflags"
+)
+
+func init() {
+	embed.SimStarting = func(cfg *embed.Config) {
+		sim.WithLocalEtcd(func(etcd engine.LocalEtcd) { etcd.Embedded(embedflags.Of(cfg)) })
+	}
+}

@@ -1,0 +1,22 @@
+//go:build etcdsim_world
+
+package programs
+
+import (
+	"os"
+
+	"go.etcd.io/etcd/server/v3/etcdmain"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/sim"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/programs/etcdctl"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/programs/etcdutl"
+)
+
+func etcdPrograms() map[string]sim.Program {
+	return map[string]sim.Program{
+		engine.Etcd:    {Main: func() { etcdmain.Main(os.Args) }},
+		engine.Etcdctl: {Main: etcdctl.Main, Variables: []string{"commands"}},
+		engine.Etcdutl: {Main: etcdutl.Main, Variables: []string{"commands"}},
+	}
+}

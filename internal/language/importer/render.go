@@ -1,0 +1,257 @@
+package importer
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/etcdsim/etcdsim/internal/language/script"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+// width is where comments and long commands are broken.
+const width = 100
+
+// A page is a scenario being written.
+type page struct{ strings.Builder }
+
+// oneLine keeps text from starting a line, and so a command or a file, of its own.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || r == '\u2028' || r == '\u2029' {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func (p *page) comment(texts ...string) {
+	for _, text := range texts {
+		p.wrap("#", "#  ", strings.Fields(oneLine(text)))
+	}
+}
+
+// wrap writes words after first, and after next on further lines.
+func (p *page) wrap(first, next string, words []string) {
+	line := first
+	for i, word := range words {
+		if i > 0 && len(line)+1+len(word) > width {
+			p.WriteString(line + "\n")
+			line = next
+		}
+		line += " " + word
+	}
+	if len(words) > 0 {
+		p.WriteString(line + "\n")
+	}
+}
+
+func quote(word string) string { return script.Quote(oneLine(word)) }
+
+func (p *page) command(words ...string) {
+	for i := range words {
+		words[i] = quote(words[i])
+	}
+	p.WriteString(strings.Join(words, " ") + "\n")
+}
+
+func (p *page) file(name, text string) {
+	if text != "" {
+		p.WriteString("-- " + name + " --\n" + text)
+	}
+}
+
+func hostList(members []*member) string {
+	var hosts []string
+	for _, m := range members {
+		hosts = append(hosts, m.host)
+	}
+	return strings.Join(hosts, ",")
+}
+
+func (c *cluster) render() string {
+	p := &page{}
+	p.comment("Do the imported members form one healthy cluster? Check each guess.")
+	table := c.tableText()
+	p.comment(c.notes...)
+	c.renderDNS(p)
+	for _, m := range c.members {
+		p.WriteString("\n")
+		m.render(p)
+	}
+	p.WriteString("\n")
+	c.renderStart(p, table != "")
+	var files page
+	var zone strings.Builder
+	for _, r := range c.zone.records {
+		zone.WriteString(r.String() + "\n")
+	}
+	files.file(zoneFile, zone.String())
+	files.file(tableFile, table)
+	for _, m := range c.members {
+		if m.refused != "" {
+			files.file(m.host+unitDir+"etcd.service", "[Service]\nExecStart=/usr/bin/etcd "+m.refused+"\n")
+		}
+		files.file(m.host+configPath, m.configText())
+		files.file(m.host+"/etc/hosts", c.zone.hostsText(m))
+	}
+	if files.Len() > 0 {
+		p.WriteString("\n" + files.String())
+	}
+	return p.String()
+}
+
+func (c *cluster) renderDNS(p *page) {
+	if !slices.ContainsFunc(c.members, func(m *member) bool { return slices.ContainsFunc(m.addrs, netip.Addr.Is4) }) {
+		p.command("dns", "server", c.freeAddr("fd00::53").String())
+	} else if free := c.freeAddr("10.0.0.2"); free.String() != "10.0.0.2" {
+		p.command("dns", "server", free.String())
+	}
+	if len(c.zone.records) > 0 {
+		p.command("dns", "zone", zoneFile)
+	}
+	if len(c.zone.guessed) > 0 {
+		p.WriteString("\n")
+		p.comment("Guess: these records exist.")
+	}
+	for _, r := range c.zone.guessed {
+		p.command(append([]string{"dns", "add", r.Name, r.Type}, strings.Fields(r.Data)...)...)
+	}
+}
+
+func (m *member) render(p *page) {
+	p.comment("From " + m.origin + ".")
+	p.comment(m.notes...)
+	host := []string{"host", m.host}
+	for _, addr := range m.addrs {
+		host = append(host, addr.String())
+	}
+	p.command(host...)
+	// The command flags would join the switch and its word.
+	if m.refused != "" {
+		p.command("unit", m.host, "etcd.service")
+	}
+	var flags, variables []string
+	for _, s := range m.settings {
+		flag := "--" + s.name
+		if !s.bare {
+			flag += "=" + s.value
+		}
+		switch {
+		case s.medium == asVariable:
+			variables = append(variables, quote(s.key+"="+s.value))
+		case s.until != "":
+			p.command("[etcd<"+s.until+"]", "flags", m.host, flag)
+		case s.medium == asFlag:
+			flags = append(flags, quote(flag))
+		}
+	}
+	p.wrap("flags "+m.host, "flags "+m.host, flags)
+	p.wrap("setenv "+m.host, "setenv "+m.host, variables)
+	m.renderService(p)
+	if m.uses(certPath) || m.uses(keyPath) {
+		p.comment("Guess: its certificate is valid, has these names, and comes from an authority that all trust.")
+		p.command("cert", "-san="+strings.Join(m.sans(), ","), m.host)
+	}
+	if m.uses(caPath) {
+		p.command("trust", m.host)
+	}
+	if m.get("peer-cert-file") != "" && m.get("peer-trusted-ca-file") == "" {
+		p.command("trust", "-system", m.host)
+	}
+}
+
+func (m *member) renderService(p *page) {
+	service := []string{"service"}
+	if m.restart != "" && m.restart != "no" {
+		service = append(service, "-restart="+m.restart, fmt.Sprint("-restart-sec=", m.restartDelay))
+	}
+	if m.dir != "" && m.dir != "/" && !strings.Contains(m.dir, `\`) && len(m.dir) < 256 {
+		p.command("mkdir", m.host+m.dir)
+		service = append(service, "-dir="+m.dir)
+	}
+	if len(service) > 1 {
+		p.command(append(service, m.host)...)
+	}
+}
+
+func (c *cluster) renderStart(p *page, hasTable bool) {
+	var founders, late, joiners []*member
+	for _, m := range c.members {
+		switch {
+		case !m.joins:
+			founders = append(founders, m)
+		case c.lists(c.members[0], m):
+			late = append(late, m)
+		default:
+			joiners = append(joiners, m)
+		}
+	}
+	p.command("start", hostList(founders))
+	if len(late) > 0 {
+		p.comment("Guess: those that expect an existing cluster start a little later.")
+		p.command("sleep", "5s")
+		p.command("start", hostList(late))
+	}
+	up := slices.Concat(founders, late)
+	for _, m := range joiners {
+		p.command("eventually", "healthy", hostList(up))
+		p.comment("Guess: " + m.host + " was added next, and then started.")
+		if m.learner {
+			p.command("eventually", "member", "add", "-learner", m.host)
+		} else {
+			p.command("eventually", "member", "add", m.host)
+		}
+		p.command("start", m.host)
+		up = append(up, m)
+	}
+	p.command("eventually", "healthy", hostList(up))
+	if len(up) > 1 {
+		p.command("clusters", "1")
+	}
+	if hasTable {
+		p.command("eventually", "members", tableFile)
+	}
+}
+
+// tableText returns the table to assert, or "".
+func (c *cluster) tableText() string {
+	if len(c.table) == 0 {
+		return ""
+	}
+	incomplete := func(row reports.Member) bool {
+		// A blank in a URL would part the cells of the row.
+		return !isHostName(row.Name) || len(row.PeerURLs) == 0 || strings.ContainsFunc(oneLine(strings.Join(row.PeerURLs, "")), unicode.IsSpace)
+	}
+	if slices.ContainsFunc(c.table, incomplete) {
+		c.notes.guess("every member of the table is meant to start; it is not asserted, because a row lacks a name or a URL")
+		return ""
+	}
+	var b strings.Builder
+	b.WriteString("NAME, PEER ADDRS, IS LEARNER\n")
+	for _, row := range c.table {
+		fmt.Fprintf(&b, "%s, %s, %t\n", row.Name, oneLine(strings.Join(row.PeerURLs, ",")), row.Learner)
+	}
+	return b.String()
+}
+
+func (z *zone) hostsText(m *member) string {
+	root := "*"
+	if m.from != nil {
+		if own, ok := treeRoot(m.from.path); ok {
+			root = own
+		}
+	}
+	var b strings.Builder
+	for _, e := range z.hosts {
+		if e.root == "*" || e.root == root {
+			b.WriteString(oneLine(e.addr.String()+" "+strings.Join(e.names, " ")) + "\n")
+		}
+	}
+	if b.Len() > 0 && !strings.Contains(b.String(), " localhost") {
+		return "127.0.0.1 localhost\n" + b.String()
+	}
+	return b.String()
+}

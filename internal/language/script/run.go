@@ -1,0 +1,208 @@
+package script
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+// RunOptions say what a script runs on.
+type RunOptions struct {
+	Engine engine.Kind
+	Etcd   string // the release, for conditions
+	Update bool   // record member tables that do not match, instead of failing
+	// Book, if set, is the world's. It learns which line each of its choices is for.
+	Book *schedule.Book
+	// Emit, if set, gets the step and output events, with At left zero. Its calls
+	// do not overlap one another, and end when Run returns.
+	Emit func(reports.Event)
+}
+
+// A Report is what a run comes to.
+type Report struct {
+	Outcome reports.Outcome
+	Tables  map[string]string // under Update, the new text of archive files, for [Update]
+}
+
+// A run is the state of one run of a script.
+type run struct {
+	script *Script
+	opts   RunOptions
+	world  *world.World
+
+	// Only the main line uses these.
+	scope    *scope
+	current  Line
+	output   output
+	stdin    []byte
+	knownBug *knownBug
+	tables   map[string]string // rewritten under Update
+
+	mu        sync.Mutex
+	over      bool
+	clients   map[string]*world.Client
+	scheduled []*scheduled    // since the last settle
+	matched   map[string]bool // table files that a line has accepted
+}
+
+// knownBug is the failure that the rest of a script must end in.
+type knownBug struct {
+	line    Line
+	url     string
+	pattern *regexp.Regexp
+}
+
+// Run writes the archive's files into the world, runs the lines, and settles.
+// The current directory of the process must be the world's work directory.
+func (s *Script) Run(w *world.World, opts RunOptions) Report {
+	if why := s.Unsupported(opts.Engine, opts.Etcd); why != "" {
+		return Report{Outcome: reports.Outcome{Status: reports.Skip, Message: why}}
+	}
+	r := &run{
+		script: s, opts: opts, world: w, scope: newScope(s.Files, s.Dialect),
+		tables: map[string]string{}, clients: map[string]*world.Client{}, matched: map[string]bool{},
+	}
+	err := r.drive()
+	if err == nil {
+		r.current = Line{}
+		err = r.settle()
+	}
+	outcome := r.outcome(err)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.over = true
+	if outcome.Status != reports.Pass || len(r.tables) == 0 {
+		// What a failed run saw is no table to keep.
+		return Report{Outcome: outcome}
+	}
+	return Report{Outcome: outcome, Tables: r.tables}
+}
+
+func (r *run) preload() error {
+	for _, f := range r.script.Files {
+		if err := r.world.Preload(f.Name, []byte(f.Text)); err != nil {
+			r.current = Line{Number: f.Line, Raw: "-- " + f.Name + " --"}
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) emit(kind reports.Kind, line Line, text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.opts.Emit != nil && !r.over {
+		r.opts.Emit(reports.Event{Kind: kind, Line: line.Number, Text: text})
+	}
+}
+
+// begin announces a line, and hands the variables that it uses to setenv.
+func (r *run) begin(line Line, setenv func(name, value string)) error {
+	r.current = line
+	r.emit(reports.KindStep, line, line.Raw)
+	used := r.scope.lookup(r.live)
+	if _, err := used.words(line.Words); err != nil {
+		return err
+	}
+	for name, value := range used.values {
+		setenv(name, value)
+	}
+	return nil
+}
+
+// live is the [liveLookup] of a run.
+func (r *run) live(name, field string) (string, error) {
+	host, err := r.world.Pick(name)
+	value := ""
+	switch {
+	case err != nil:
+	case field == "ip":
+		addr, addrErr := r.world.Addr(host)
+		value, err = addr.String(), addrErr
+	case field == "id":
+		id, idErr := r.world.MemberID(host)
+		value, err = strconv.FormatUint(id, 16), idErr
+	default:
+		term, termErr := r.world.Term(host)
+		value, err = strconv.FormatUint(term, 10), termErr
+	}
+	if err != nil {
+		return "", fmt.Errorf("${%s.%s} has no value: %w", name, field, err)
+	}
+	return value, nil
+}
+
+// perform runs the current line, whose words are expanded.
+func (r *run) perform(args []string) error {
+	words := make([]word, len(args))
+	for i, arg := range args {
+		words[i].text = arg
+	}
+	p := r.scope.parse(r.current, words)
+	if len(p.problems) > 0 {
+		return badf("%s", strings.Join(p.problems, "\n"))
+	}
+	s := &step{run: r, line: r.current, out: &r.output}
+	if slices.Contains(p.commands, "on") {
+		s.input, r.stdin = r.stdin, nil
+	}
+	err := s.perform(p.action)
+	if isFailure(err) && s.record != nil {
+		return s.record(err)
+	}
+	return err
+}
+
+// outcome judges the error that ended the script, and what happened unasked.
+func (r *run) outcome(err error) reports.Outcome {
+	line := r.current
+	if isSkip(err) {
+		err = cmp.Or(r.stepFailure(), err)
+	}
+	if late, ok := errors.AsType[*stepError](err); ok {
+		line = late.line
+	} else if failed := r.failedStep(); failed != nil && isFailure(err) {
+		err = fmt.Errorf("%w\nbefore that, the step of line %d failed: %w", err, failed.line.Number, failed.err)
+	}
+	switch unasked := r.world.Err(); {
+	case unasked == nil || errors.Is(err, unasked):
+	case err == nil || isSkip(err):
+		err, line = unasked, Line{}
+	default:
+		err = fmt.Errorf("%w\n%w", unasked, err)
+	}
+
+	if bug := r.knownBug; bug != nil {
+		switch {
+		case err == nil:
+			err, line = fmt.Errorf("the known bug %s did not show; if it is fixed, remove this line or put it under a condition", bug.url), bug.line
+		case isFailure(err) && bug.pattern.MatchString(err.Error()):
+			return reports.Outcome{Status: reports.Pass, Line: line.Number, Command: line.Raw, Message: err.Error(), KnownBug: bug.url}
+		case isFailure(err):
+			err = fmt.Errorf("%w\nthis is not the known bug of line %d, whose message matches `%s`", err, bug.line.Number, patternText(bug.pattern))
+		}
+	}
+	if err == nil {
+		return reports.Outcome{Status: reports.Pass}
+	}
+	outcome := reports.Outcome{Status: reports.Fail, Line: line.Number, Command: line.Raw, Message: err.Error()}
+	switch {
+	case errors.Is(err, world.ErrHarness):
+		outcome.Status = reports.Error
+	case isSkip(err):
+		outcome.Status = reports.Skip
+	case errors.Is(err, world.ErrBadScenario):
+		outcome.Status, outcome.BadInput = reports.Error, true
+	}
+	return outcome
+}

@@ -1,0 +1,121 @@
+package systemd
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/etcdsim/etcdsim/internal/language/cmdline"
+)
+
+// readEnvFile adds the files that match a pattern to env.
+func (l *loader) readEnvFile(env *cmdline.Env, at Position, pattern string) error {
+	pattern, optional := strings.CutPrefix(pattern, "-")
+	if !path.IsAbs(pattern) {
+		return at.errorf("the environment file %s is not an absolute path, so systemd would ignore it", pattern)
+	}
+	files, _ := fs.Glob(l.host.FS, fsName(pattern)) // a bad pattern matches nothing
+	if len(files) == 0 && !optional {
+		return &MissingFileError{at, pattern}
+	} else if len(files) == 0 {
+		l.Absent = append(l.Absent, pattern)
+	}
+	for _, file := range files {
+		file = "/" + file
+		text, err := l.host.read(file)
+		if err != nil && optional {
+			continue
+		} else if err != nil {
+			return at.errorf("cannot read the environment file %s: %v", file, err)
+		}
+		more, ignored, err := ParseEnvFile(file, text)
+		if err != nil {
+			return err
+		}
+		if env.Set(more...); len(*env) > maxVariables {
+			return at.errorf("more than %d variables", maxVariables)
+		}
+		l.Files, l.Warnings = append(l.Files, file), append(l.Warnings, ignored...)
+	}
+	return nil
+}
+
+// finish does what systemd does as it starts the service.
+func (l *loader) finish() error {
+	// Files win over Environment=, wherever they are named.
+	for _, s := range l.envFiles {
+		if err := l.readEnvFile(&l.env, s.Position, s.value); err != nil {
+			return err
+		}
+	}
+	l.env = slices.DeleteFunc(l.env, func(kv string) bool {
+		key, _, _ := strings.Cut(kv, "=")
+		return slices.Contains(l.unsetEnv, key) || slices.Contains(l.unsetEnv, kv)
+	})
+	if len(l.commands) == 0 {
+		l.Env = l.env
+		return nil
+	}
+	start := l.commands[0]
+	etcd, err := l.command(start.value)
+	if errors.Is(err, cmdline.ErrNotEtcd) {
+		return start.errorf("%w; ExecStart= may run etcd, etcd-wrapper, sh -c, or a container of etcd", err)
+	} else if err != nil {
+		return start.errorf("ExecStart=: %w", err)
+	}
+	var env cmdline.Env
+	for _, file := range etcd.EnvFiles {
+		if !path.IsAbs(file) {
+			file = path.Join(l.Dir, file)
+		}
+		if err := l.readEnvFile(&env, start.Position, file); err != nil {
+			return err
+		}
+	}
+	env.Set(etcd.Env...)
+	l.Args, l.Env, l.Image = etcd.Args, env, etcd.Image
+	return nil
+}
+
+func (l *loader) command(value string) (cmdline.Etcd, error) {
+	words, err := l.words(value)
+	if err != nil {
+		return cmdline.Etcd{}, err
+	}
+	program := strings.TrimLeft(words[0], "-@:+!|")
+	prefixes, args := strings.TrimSuffix(words[0], program), words[1:]
+	if strings.Contains(prefixes, "@") && len(args) > 0 {
+		args = args[1:]
+	}
+	if !strings.Contains(prefixes, ":") {
+		if args, err = expandVariables(args, l.lookup); err != nil {
+			return cmdline.Etcd{}, err
+		}
+	}
+	etcd, err := cmdline.FindEtcd(append([]string{program}, args...), l.env)
+	if err != nil || cmdline.IsEtcd(program) {
+		return etcd, err
+	}
+	// A shell would have run these.
+	hostname := strings.NewReplacer("$(hostname)", l.host.Name, "$(hostname -f)", l.host.Name, "$(hostname -s)", l.specifiers['l'])
+	for i, arg := range etcd.Args {
+		if etcd.Args[i] = hostname.Replace(arg); strings.Contains(etcd.Args[i], "$(") {
+			return etcd, errors.New("a flag takes its value from $(...), which cannot be run here; write the value")
+		}
+	}
+	for i, kv := range etcd.Env {
+		etcd.Env[i] = hostname.Replace(kv)
+	}
+	etcd.Env = slices.DeleteFunc(etcd.Env, func(kv string) bool { return strings.HasPrefix(kv, "GOMAXPROCS=$(") })
+	return etcd, nil
+}
+
+func (l *loader) lookup(name string) string {
+	value, ok := l.env.Lookup(name)
+	if !ok && len(l.Unset) < maxVariables && !slices.Contains(l.Unset, name) {
+		l.Unset = append(l.Unset, name)
+	}
+	return value
+}

@@ -1,0 +1,197 @@
+// Package runner runs scenarios, each in a world process of its own, and turns
+// whatever becomes of that process into a result. It prints nothing.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/etcdsim/etcdsim/internal/build/etcdbin"
+	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/build/worldbuild"
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/run/wire"
+	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/reports"
+	"github.com/etcdsim/etcdsim/reports/diagnose"
+)
+
+// The limits that a Config may change.
+const (
+	DefaultTimeLimit = 24 * time.Hour
+	DefaultWatchdog  = 30 * time.Second
+)
+
+// Config says what scenarios run on. The zero value simulates the default etcd.
+type Config struct {
+	Engine engine.Kind
+	Etcd   string // a release or a checkout; for the real engine, also a binary
+	// TestDir, if set, makes the world from the running test binary, whose package is there.
+	TestDir   string
+	TimeLimit time.Duration // of the world's own time
+	Watchdog  time.Duration // the wall time for which the world's clock may stand still
+	// Progress, if set, hears of each build before it starts.
+	Progress func(string)
+}
+
+// A Runner is safe for concurrent use.
+type Runner struct {
+	cfg      Config
+	version  string
+	spec     worldbuild.Spec
+	binaries engine.Binaries // the real engine's default
+
+	mu    sync.Mutex
+	world string
+}
+
+// New builds what cfg needs, unless it is cached. An etcd that cannot be had
+// gives an *etcdmod.UnavailableError.
+func New(ctx context.Context, cfg Config) (*Runner, error) {
+	cfg.Engine = cmp.Or(cfg.Engine, engine.Sim)
+	cfg.TimeLimit, cfg.Watchdog = cmp.Or(cfg.TimeLimit, DefaultTimeLimit), cmp.Or(cfg.Watchdog, DefaultWatchdog)
+	if cfg.Progress == nil {
+		cfg.Progress = func(string) {}
+	}
+	r := &Runner{cfg: cfg, spec: worldbuild.Spec{Engine: cfg.Engine, TestDir: cfg.TestDir}}
+	var err error
+	if cfg.Engine == engine.Real {
+		r.spec.Etcd.Version = etcdmod.Default
+		r.binaries, err = etcdbin.Resolve(ctx, cmp.Or(cfg.Etcd, etcdmod.Default), cfg.Progress)
+		r.version = r.binaries.Version
+		sweep()
+	} else {
+		r.spec.Etcd, err = etcdmod.Parse(cfg.Etcd)
+		r.version = r.spec.Etcd.Version
+	}
+	if err != nil {
+		return nil, err
+	}
+	_, err = r.worldBinary(ctx)
+	return r, err
+}
+
+// worldBinary builds again if the cache has dropped the world meanwhile.
+func (r *Runner) worldBinary(ctx context.Context) (path string, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if _, err = os.Stat(r.world); err != nil {
+		r.world, err = worldbuild.Get(ctx, r.spec, r.cfg.Progress)
+	}
+	return r.world, err
+}
+
+// Version returns the etcd release that scenarios run on.
+func (r *Runner) Version() string { return r.version }
+
+// A Job is one run of a scenario.
+type Job struct {
+	*Scenario
+	Seed   uint64 // zero for the scenario's own
+	Update bool   // rewrite the file's member tables
+	Keep   string // a directory that gets each host's log and files
+	// Choices, if set, overrule those of the seed, and are replaced by those that
+	// the run made. Such a run is part of a search, so it gets no diagnosis.
+	Choices *schedule.Schedule
+}
+
+func (job Job) seed() uint64 { return cmp.Or(job.Seed, job.Script.Seed, 1) }
+
+// Run always returns a result. If ctx ends first, its status is Error.
+func (r *Runner) Run(ctx context.Context, job Job) *reports.Result {
+	began := time.Now()
+	result := &reports.Result{
+		Scenario: job.Path, Source: job.text(), Seed: job.seed(), Etcd: r.version, Engine: string(r.cfg.Engine),
+		Replay: r.Replay(job.Path, job.seed()),
+	}
+	if err := r.play(ctx, job, result); err != nil {
+		var unavailable *etcdmod.UnavailableError
+		result.Status, result.Message, result.BadInput = reports.Error, err.Error(), errors.Is(err, etcdbin.ErrRefused)
+		if errors.As(err, &unavailable) {
+			result.Status = reports.Skip
+		}
+	}
+	result.WallSeconds = time.Since(began).Seconds()
+	if result.Status == reports.Error && result.Line == 0 {
+		result.Line, result.Command = lastStep(result.Events)
+	}
+	if result.Status == reports.Fail && job.Choices == nil {
+		// The message holds etcd's answer to a request that it refused.
+		verdict := reports.Event{At: time.Duration(result.SimulatedSeconds * float64(time.Second)), Kind: reports.KindOutput, Line: result.Line, Text: result.Message}
+		result.Diagnosis = diagnose.Run(append(result.Events, verdict))
+	}
+	return result
+}
+
+func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err error) {
+	if why := job.Script.Unsupported(r.cfg.Engine, r.version); why != "" {
+		result.Outcome = reports.Outcome{Status: reports.Skip, Message: why}
+		return nil
+	}
+	req := wire.Request{Source: job.Source, Seed: result.Seed, Choices: job.Choices, Etcd: r.version, Update: job.Update, TimeLimit: r.cfg.TimeLimit}
+	if req.Binaries, err = r.realBinaries(ctx, job.Scenario, &result.Outcome); err != nil {
+		return err
+	}
+	dir, err := newWorkDir(job, result)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, dir.finish(result)) }()
+	reply, err := r.runWorld(ctx, req, job.call, dir.path, result)
+	if err != nil {
+		return err
+	}
+	result.Outcome, result.Trace, result.Packets = reply.Outcome, reply.Trace, reply.Packets
+	if result.Status == reports.Fail && ranOutOfSpace(result.Events) {
+		return fmt.Errorf("this machine has no space left for the hosts' files in %s; free some, or use another TMPDIR or --keep directory", filepath.Dir(dir.path))
+	}
+	if reply.Choices != nil {
+		*job.Choices = *reply.Choices
+	}
+	if reply.File != "" {
+		result.Scenario = filepath.Base(reply.File)
+	}
+	if result.Status == reports.Pass && len(reply.Tables) > 0 {
+		if err := job.update(reply.Tables); err != nil {
+			return err
+		}
+		result.Message = fmt.Sprintf("updated %d of its member tables", len(reply.Tables))
+	}
+	return nil
+}
+
+// realBinaries finds what the scenario's version lines name. If it cannot, it
+// notes the line in outcome.
+func (r *Runner) realBinaries(ctx context.Context, s *Scenario, outcome *reports.Outcome) (map[string]engine.Binaries, error) {
+	if r.cfg.Engine != engine.Real {
+		return nil, nil
+	}
+	all := map[string]engine.Binaries{"": r.binaries, r.cfg.Etcd: r.binaries}
+	for _, line := range s.Script.Lines {
+		if _, known := all[line.Version]; known || !line.Applies(r.cfg.Engine, r.version) {
+			continue
+		}
+		found, err := etcdbin.ResolveOffered(ctx, line.Version, r.cfg.Progress)
+		if err != nil {
+			outcome.Line, outcome.Command = line.Number, line.Raw
+			return nil, err
+		}
+		all[line.Version] = found
+	}
+	return all, nil
+}
+
+func lastStep(events []reports.Event) (line int, command string) {
+	for _, e := range events {
+		if e.Kind == reports.KindStep {
+			line, command = e.Line, e.Text
+		}
+	}
+	return line, command
+}

@@ -1,0 +1,62 @@
+package runner
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/etcdsim/etcdsim/internal/language/script"
+	"github.com/etcdsim/etcdsim/internal/textfile"
+)
+
+// maxRead is more than vet accepts, so that it is vet that refuses a huge file.
+const maxRead = 64 << 20
+
+// A Scenario is a file that has passed vet.
+type Scenario struct {
+	Path   string
+	Source []byte
+	Script *script.Script
+
+	call *Call // set for a scenario in Go
+}
+
+// Parse vets a scenario that need not be on disk. The error is a script.Problems.
+func Parse(path string, source []byte) (*Scenario, error) {
+	return parse(path, source, script.Dialect{})
+}
+
+// WithSource returns another scenario that may use the same programs and commands.
+func (s *Scenario) WithSource(path string, source []byte) (*Scenario, error) {
+	return parse(path, source, s.Script.Dialect)
+}
+
+func parse(path string, source []byte, dialect script.Dialect) (*Scenario, error) {
+	parsed, err := dialect.Parse(path, source)
+	if err != nil {
+		return nil, err
+	}
+	return &Scenario{Path: path, Source: source, Script: parsed}, nil
+}
+
+// Load reads and vets a scenario.
+func Load(path string, dialect script.Dialect) (*Scenario, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	source, err := io.ReadAll(io.LimitReader(file, maxRead))
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, source, dialect)
+}
+
+// Name is the file's name without directory and extension.
+func (s *Scenario) Name() string {
+	return strings.TrimSuffix(filepath.Base(s.Path), filepath.Ext(s.Path))
+}
+
+func (s *Scenario) text() string { return textfile.Clean(s.Source) }

@@ -1,0 +1,54 @@
+package stage
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/internal/run/wire"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+// A Test is the state of the Go test that a scenario belongs to.
+type Test interface {
+	Failed() bool
+	Skipped() bool
+}
+
+// PlayFunc plays a scenario in Go. It must be called on the test's own goroutine,
+// so that the scenario can use the test as usual.
+func (s Stage) PlayFunc(t Test, scenario func(*world.World)) {
+	p := s.open()
+	var err error
+	// t.Fatal and World.Must end the goroutine.
+	defer func() {
+		if v := recover(); v != nil {
+			err = fmt.Errorf("the scenario panicked: %v\n%s", v, debug.Stack())
+		}
+		p.finish(judge(t, errors.Join(p.world.Err(), err)))
+	}()
+	scenario(p.world)
+	if !t.Failed() {
+		err = p.world.Settle()
+	}
+}
+
+func judge(t Test, err error) wire.Reply {
+	var reply wire.Reply
+	switch {
+	case err != nil:
+		reply.Outcome = outcomeOf(err)
+	case t.Failed():
+		reply.Outcome.Status = reports.Fail
+	case t.Skipped():
+		reply.Outcome.Status = reports.Skip
+	default:
+		reply.Outcome.Status = reports.Pass
+	}
+	var placed interface{ Place() (string, int) }
+	if errors.As(err, &placed) {
+		reply.File, reply.Outcome.Line = placed.Place()
+	}
+	return reply
+}

@@ -1,0 +1,143 @@
+// Package stage is the main function of a world's process: it takes one request,
+// plays it on an engine, and reports. It does not know which engine that is.
+package stage
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/language/script"
+	"github.com/etcdsim/etcdsim/internal/run/wire"
+	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+// A Stage is what a world's process offers. Its methods do not return.
+type Stage struct {
+	// Boot is called in the work directory.
+	Boot    func(wire.Request) (engine.Engine, error)
+	Dialect script.Dialect
+	// Prepare, if set, gets the world before the scenario does.
+	Prepare func(*world.World)
+}
+
+// PlayScript plays the scenario file of the request.
+func (s Stage) PlayScript() {
+	p := s.open()
+	scenario, err := s.Dialect.Parse("scenario", p.req.Source)
+	p.must(err)
+	var step atomic.Pointer[reports.Event]
+	emit := func(event reports.Event) {
+		if event.Kind == reports.KindStep {
+			step.Store(new(event))
+		}
+		p.emit(event)
+	}
+	// A user's command or oracle that calls World.Must ends this goroutine.
+	defer func() {
+		if v := recover(); v != nil {
+			panic(v)
+		}
+		outcome := outcomeOf(cmp.Or(p.world.Err(), errors.New("the command ended its goroutine")))
+		if last := step.Load(); last != nil {
+			outcome.Line, outcome.Command = last.Line, last.Text
+		}
+		p.finish(wire.Reply{Outcome: outcome})
+	}()
+	report := scenario.Run(p.world, script.RunOptions{Engine: p.engine.Kind(), Etcd: p.req.Etcd, Update: p.req.Update, Book: p.book, Emit: emit})
+	p.finish(wire.Reply{Outcome: report.Outcome, Tables: report.Tables})
+}
+
+// outcomeOf is the outcome of a run that err has ended.
+func outcomeOf(err error) reports.Outcome {
+	outcome := reports.Outcome{Status: reports.Fail, Message: err.Error()}
+	switch {
+	case errors.Is(err, world.ErrHarness):
+		outcome.Status = reports.Error
+	case errors.Is(err, world.ErrBadScenario):
+		outcome.Status, outcome.BadInput = reports.Error, true
+	}
+	return outcome
+}
+
+// A play is one run on a stage.
+type play struct {
+	req    wire.Request
+	out    *wire.Writer
+	began  time.Time
+	engine engine.Engine
+	world  *world.World
+	book   *schedule.Book
+}
+
+func (s Stage) open() *play {
+	syscall.CloseOnExec(wire.FrameFD)
+	p := &play{out: wire.NewWriter(os.NewFile(wire.FrameFD, "frames")), began: time.Now()}
+	if err := json.NewDecoder(os.Stdin).Decode(&p.req); err != nil {
+		fmt.Fprintln(os.Stderr, "this program is for etcdsim to start:", err)
+		os.Exit(2)
+	}
+	if p.req.Dir != "" {
+		p.must(os.Chdir(p.req.Dir))
+	}
+	eng, err := s.Boot(p.req)
+	p.must(err)
+	p.engine = eng
+	go p.keepTime()
+	given := cmp.Or(p.req.Choices, &schedule.Schedule{})
+	given.Seed = p.req.Seed
+	p.book = schedule.NewBook(*given)
+	p.world, err = world.New(world.Config{Engine: eng, Dir: ".", Seed: p.req.Seed, Book: p.book, Programs: s.Dialect.Programs, Emit: p.emit})
+	p.must(err)
+	if s.Prepare != nil {
+		s.Prepare(p.world)
+	}
+	return p
+}
+
+func (p *play) must(err error) {
+	if err != nil {
+		p.finish(wire.Reply{Outcome: reports.Outcome{Status: reports.Error, Message: err.Error()}})
+	}
+}
+
+func (p *play) emit(event reports.Event) {
+	event.At = time.Since(p.began)
+	p.out.Event(event)
+}
+
+// keepTime feeds the runner's watchdog, and ends a world that has run for too long.
+func (p *play) keepTime() {
+	for range time.Tick(time.Second) {
+		elapsed := time.Since(p.began)
+		if p.out.Tick(elapsed) != nil {
+			os.Exit(2) // the runner is gone
+		}
+		if elapsed > p.req.TimeLimit {
+			p.finish(wire.Reply{Outcome: reports.Outcome{Status: reports.Error, BadInput: true, Message: fmt.Sprintf(
+				"the scenario was still running after %v of its own time; shorten it, or raise the time limit", p.req.TimeLimit)}})
+		}
+	}
+}
+
+// finish leaves the processes as they are: they end with this one, on either engine.
+func (p *play) finish(reply wire.Reply) {
+	if traced, ok := p.engine.(interface{ Trace() (string, uint64) }); ok {
+		reply.Trace, reply.Packets = traced.Trace()
+	}
+	if p.req.Choices != nil && p.book != nil {
+		reply.Choices = new(p.book.Made())
+	}
+	if p.out.Reply(time.Since(p.began), reply) != nil {
+		os.Exit(2)
+	}
+	os.Exit(0)
+}
