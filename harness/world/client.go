@@ -51,14 +51,14 @@ func (w *World) OpenClient(host string, opts ClientOptions) (*Client, error) {
 	}
 	stdin, input := io.Pipe()
 	c := &Client{world: w, host: s.host, input: input, waiting: map[int]chan clientproto.Reply{}}
-	if c.process, err = w.startProgram(s.host, Command{Program: clientproto.Program}, stdin, c.onLine); err != nil {
+	if c.process, err = w.startProgram(s.host, Command{Program: engine.Client}, stdin, c.onLine); err != nil {
 		return nil, err
 	}
 	go func() {
 		if w.await(c.process.Done()) == nil {
 			exit := reportExit(c.process.Exit())
 			exit.Asked = exit.Signal != ""
-			w.emit(reports.Event{Kind: reports.KindExit, Host: host, Program: clientproto.Program, Exit: exit})
+			w.emit(reports.Event{Kind: reports.KindExit, Host: host, Program: engine.Client, Exit: exit})
 		}
 		_ = input.Close() // frees whoever still reads or writes
 	}()
@@ -128,7 +128,7 @@ func (c *Client) onLine(stream engine.Stream, line []byte) {
 	}
 	c.world.mu.Lock()
 	defer c.world.mu.Unlock()
-	c.world.record(c.host, clientproto.Program, line)
+	c.world.record(c.host, engine.Client, line)
 }
 
 func (c *Client) ask(req clientproto.Request) (reply clientproto.Reply, err error) {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/logmatch"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -53,9 +53,9 @@ func (w *World) On(host string, cmd Command) (Output, error) {
 	switch what := cmd.Program + " on " + host; {
 	case err != nil:
 		return out, err
-	case cmd.Stdout != nil && !logmatch.Text(cmd.Stdout, out.Stdout):
+	case cmd.Stdout != nil && !etcdlog.MatchesText(cmd.Stdout, out.Stdout):
 		return out, failf("want the stdout of %s to match `%s`, got:\n%s", what, cmd.Stdout, excerpt(out.Stdout))
-	case cmd.Stderr != nil && !logmatch.Text(cmd.Stderr, out.Stderr):
+	case cmd.Stderr != nil && !etcdlog.MatchesText(cmd.Stderr, out.Stderr):
 		return out, failf("want the stderr of %s to match `%s`, got:\n%s", what, cmd.Stderr, excerpt(out.Stderr))
 	}
 	return out, nil

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/logmatch"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -43,14 +43,14 @@ func (l *runLog) contains(pattern *regexp.Regexp, from int) bool {
 		l.scans[key] = sc
 	}
 	for ; !sc.found && sc.next < len(l.lines); sc.next++ {
-		sc.found = logmatch.Line(pattern, l.lines[sc.next])
+		sc.found = etcdlog.Matches(pattern, l.lines[sc.next])
 	}
 	return sc.found
 }
 
 // lastWords returns ": " and the line that best explains an exit, or "".
 func (l *runLog) lastWords() string {
-	if line := logmatch.LastWords(l.lines); line != "" {
+	if line := etcdlog.LastWords(l.lines); line != "" {
 		return ": " + line
 	}
 	return ""
@@ -83,7 +83,7 @@ func (w *World) onLine(r *run, line []byte) {
 	armed := len(r.service.triggers) > 0
 	w.mu.Unlock()
 	if ok && armed {
-		w.fire(r, func(t *trigger) bool { return t.pattern != nil && logmatch.Line(t.pattern, text) })
+		w.fire(r, func(t *trigger) bool { return t.pattern != nil && etcdlog.Matches(t.pattern, text) })
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/engine/tools/clientproto"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -130,7 +129,7 @@ func (j *judge) observe(e reports.Event) {
 			j.won(e.Host, before[len(strings.TrimRight(before, "0123456789abcdef")):], term)
 		}
 	case reports.KindStart, reports.KindExit:
-		if !slices.Contains([]string{engine.Etcd, clientproto.Program, "dig"}, e.Program) {
+		if !slices.Contains([]string{engine.Etcd, engine.Client, "dig"}, e.Program) {
 			j.meddle(e)
 		}
 	}

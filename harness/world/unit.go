@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/language/systemd"
 )
 
@@ -45,7 +46,7 @@ func unitFlags(args []string) ([]string, error) {
 	from := 0
 	for i := 1; i < len(args); i++ {
 		name := strings.TrimLeft(args[i-1], "-")
-		if name == args[i-1] || !systemd.IsSwitch(name) || strings.HasPrefix(args[i], "-") || strings.Contains(args[i], "\x00") {
+		if name == args[i-1] || !etcdconf.IsSwitch(name) || strings.HasPrefix(args[i], "-") || strings.Contains(args[i], "\x00") {
 			continue
 		}
 		before, err := parseFlags(args[from:i])

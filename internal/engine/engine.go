@@ -79,14 +79,6 @@ type Disk struct {
 	Failing  bool          // writes and syncs fail with EIO
 }
 
-// The programs of etcd, which every engine has. Engines also run the programs
-// of package tools by name.
-const (
-	Etcd    = "etcd"
-	Etcdctl = "etcdctl"
-	Etcdutl = "etcdutl"
-)
-
 // Stream is standard output or standard error.
 type Stream int
 

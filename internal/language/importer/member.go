@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/language/cmdline"
-	"github.com/etcdsim/etcdsim/internal/language/systemd"
 )
 
 // A member is one etcd and its host.
@@ -102,7 +102,7 @@ func (m *member) addArgs(args []string) {
 		if !joined && i+1 < len(args) && takesValue(name, args[i+1]) {
 			i++
 			s.value, s.bare = args[i], false
-		} else if !joined && i+1 < len(args) && systemd.IsSwitch(name) && !strings.HasPrefix(args[i+1], "-") {
+		} else if !joined && i+1 < len(args) && etcdconf.IsSwitch(name) && !strings.HasPrefix(args[i+1], "-") {
 			i++
 			m.refuse(name, args[i])
 			continue
@@ -123,7 +123,7 @@ func (m *member) refuse(name, word string) {
 // takesValue reports whether the word after a flag is its value. A secret may look like a flag.
 func takesValue(name, next string) bool {
 	if isHarmless(name) {
-		return !systemd.IsSwitch(name) && !strings.HasPrefix(next, "-")
+		return !etcdconf.IsSwitch(name) && !strings.HasPrefix(next, "-")
 	}
 	return isSecret(name) || !strings.HasPrefix(next, "--")
 }

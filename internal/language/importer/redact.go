@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/etcdsim/etcdsim/internal/language/systemd"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 )
 
 // omitted stands for a value that might be a secret.
@@ -37,7 +37,7 @@ func isSecret(name string) bool {
 }
 
 func isHarmless(name string) bool {
-	return systemd.IsSwitch(name) || listed(harmless, name) || strings.HasPrefix(name, "experimental-") && !isSecret(name)
+	return etcdconf.IsSwitch(name) || listed(harmless, name) || strings.HasPrefix(name, "experimental-") && !isSecret(name)
 }
 
 // redact empties a member of all that could be secret. It goes by a list of what

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/internal/engine"
 )
 
 func clientCommands() []command {
@@ -126,7 +127,7 @@ func parseOn(p *parser) action {
 		cmd.Env = append(cmd.Env, v.text)
 	}
 	name := p.next("HOST").host()
-	cmd.Program = p.next("PROGRAM").program(builtinPrograms()...)
+	cmd.Program = p.next("PROGRAM").program(engine.Commands()...)
 	for _, w := range p.words {
 		if p.vetting && !w.quoted && isShellOperator(w.text) {
 			p.problemf("there is no shell, so %s would be an argument; check the output with -stdout=PATTERN or on the next line, or quote the word", show(w.text))

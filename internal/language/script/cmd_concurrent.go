@@ -45,7 +45,7 @@ func parseWhen(p *parser) action {
 	name, within := p.next("HOST").host(), p.option("within").duration()
 	var pattern *regexp.Regexp
 	if p.has("sync") {
-		p.needs(feature{"when -sync", engine.Sim})
+		p.needs(feature{"when -sync", engine.SyncCues})
 	} else {
 		pattern = p.next("PATTERN").notHost().pattern()
 	}

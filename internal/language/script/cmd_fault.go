@@ -9,7 +9,7 @@ import (
 )
 
 func faultCommands() []command {
-	disks := feature{"disk faults", engine.Sim}
+	disks := feature{"disk faults", engine.DiskFaults}
 	return []command{{
 		name: "net partition", args: "HOSTS HOSTS",
 		options: []option{
@@ -33,7 +33,7 @@ func faultCommands() []command {
 		detail:  "DNS still answers.",
 		parse:   withHostsFault(func(hosts []string) faults.Fault { return faults.Isolate{Hosts: hosts} }),
 	}, {
-		name: "net lag", args: "HOSTS HOSTS D", needs: feature{"network lag", engine.Sim},
+		name: "net lag", args: "HOSTS HOSTS D", needs: feature{"network lag", engine.Lag},
 		summary: "Delays what the first group sends to the second.",
 		parse: func(p *parser) action {
 			from, to, d := p.next("HOSTS").hosts(), p.next("HOSTS").hosts(), p.next("D").duration()
@@ -72,7 +72,7 @@ func faultCommands() []command {
 		detail:  "A slow sync that has begun takes its time.",
 		parse:   withHostsFault(func(hosts []string) faults.Fault { return faults.DiskHeal{Hosts: hosts} }),
 	}, {
-		name: "clock", args: "HOSTS OFFSET", needs: feature{"clock steps", engine.Sim},
+		name: "clock", args: "HOSTS OFFSET", needs: feature{"clock steps", engine.ClockSteps},
 		summary: "Steps the wall clock by an offset such as +2h or -90s.",
 		detail:  "Steps add up. Timers do not notice them.",
 		parse: func(p *parser) action {

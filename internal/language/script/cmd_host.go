@@ -45,7 +45,7 @@ func hostCommands() []command {
 			return onHost(name, func(s *step, host string) error { return s.world.Readdress(host, addr) })
 		},
 	}, {
-		name: "version", args: "HOSTS VERSION", needs: feature{"a version of its own for a host", engine.Real},
+		name: "version", args: "HOSTS VERSION", needs: feature{"a version of its own for a host", engine.Versions},
 		summary: "Chooses the etcd that the next start runs.",
 		detail: "VERSION is a release such as `v3.5.21`, or the path of a binary that the user offers with `--etcd` or in a directory of `ETCDSIM_BINARIES`. " +
 			"Any other path is refused, and a release that cannot be had skips the scenario. The host's `etcdctl` and `etcdutl` follow it.",

@@ -54,8 +54,8 @@ const (
 
 // A feature is something that only one engine has.
 type feature struct {
-	name   string
-	engine engine.Kind
+	name       string
+	capability engine.Capability
 }
 
 // A topic is one section of the reference.
@@ -161,7 +161,7 @@ func habit(name string) string {
 		return `use "settle" for concurrent steps, "eventually CMD" for a condition, or "sleep D"`
 	case "exec", "sudo", "ssh", "sh", "bash":
 		return `a scenario cannot run this machine's programs; use "on HOST PROGRAM ARGS..."`
-	case "etcdctl", "etcdutl", "dig", "curl":
+	case engine.Etcdctl, engine.Etcdutl, engine.Dig, engine.Curl:
 		return `use "on HOST ` + name + ` ARGS..."`
 	case "etcd", "systemctl":
 		return `use "flags HOSTS --flag=value..." and "start HOSTS"`

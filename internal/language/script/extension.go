@@ -16,10 +16,6 @@ type Dialect struct {
 	Commands map[string]func(w *world.World, args []string) error
 }
 
-func builtinPrograms() []string {
-	return []string{engine.Etcdctl, engine.Etcdutl, engine.Etcd, "dig", "curl"}
-}
-
 // Check refuses names that a script could not spell, or that are taken.
 func (d Dialect) Check() error {
 	check := func(kind string, names, taken []string) error {
@@ -33,7 +29,7 @@ func (d Dialect) Check() error {
 		}
 		return nil
 	}
-	if err := check("program", d.Programs, append(builtinPrograms(), "client")); err != nil {
+	if err := check("program", d.Programs, append(engine.Commands(), "client")); err != nil {
 		return err
 	}
 	// A user's command wins over a built-in one, so that a new built-in breaks nobody.

@@ -93,7 +93,7 @@ func (c *command) description() string {
 		sentences = append(sentences, "`!` applies.")
 	}
 	if c.needs != (feature{}) {
-		sentences = append(sentences, fmt.Sprintf("Needs `--engine %s`.", c.needs.engine))
+		sentences = append(sentences, fmt.Sprintf("Needs `--engine %s`.", c.needs.capability.Engine()))
 	}
 	return strings.Join(sentences, " ")
 }

@@ -152,8 +152,8 @@ func readLine(number int, raw string) (Line, error) {
 func (s *Script) Unsupported(kind engine.Kind, etcd string) string {
 	for _, line := range s.Lines {
 		for _, f := range line.needs {
-			if f.engine != kind && line.Applies(kind, etcd) {
-				return fmt.Sprintf("line %d needs %s, which only --engine %s has", line.Number, f.name, f.engine)
+			if !kind.Can(f.capability) && line.Applies(kind, etcd) {
+				return fmt.Sprintf("line %d needs %s, which only --engine %s has", line.Number, f.name, f.capability.Engine())
 			}
 		}
 	}

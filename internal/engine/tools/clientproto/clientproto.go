@@ -5,9 +5,6 @@ package clientproto
 
 import "time"
 
-// Program is the client's name among the tools.
-const Program = "client"
-
 // Limit is how long the client gives etcd for one request.
 const Limit = 5 * time.Second
 

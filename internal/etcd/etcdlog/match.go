@@ -1,6 +1,6 @@
-// Package logmatch finds patterns in the lines that etcd logs, in each of its
+// Package etcdlog finds patterns in the lines that etcd logs, in each of its
 // formats: zap's JSON, zap's console form, and the plain text of old releases.
-package logmatch
+package etcdlog
 
 import (
 	"encoding/json"
@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// Line reports whether pattern matches the raw line or any of its decoded fields.
-func Line(pattern *regexp.Regexp, line string) bool {
+// Matches reports whether pattern matches the raw line or any of its decoded fields.
+func Matches(pattern *regexp.Regexp, line string) bool {
 	if pattern.MatchString(line) {
 		return true
 	}
@@ -22,13 +22,13 @@ func Line(pattern *regexp.Regexp, line string) bool {
 	return slices.ContainsFunc(fields(line), pattern.MatchString)
 }
 
-// Text reports whether pattern matches text as a whole, or one of its lines under [Line].
-func Text(pattern *regexp.Regexp, text string) bool {
+// MatchesText reports whether pattern matches text as a whole, or one of its lines under [Matches].
+func MatchesText(pattern *regexp.Regexp, text string) bool {
 	if pattern.MatchString(text) {
 		return true
 	}
 	for line := range strings.Lines(text) {
-		if Line(pattern, strings.TrimSuffix(line, "\n")) {
+		if Matches(pattern, strings.TrimSuffix(line, "\n")) {
 			return true
 		}
 	}

@@ -1,4 +1,4 @@
-package logmatch
+package etcdlog
 
 import (
 	"regexp"
@@ -30,7 +30,7 @@ func TestLine(t *testing.T) {
 		{oldLine, `^cannot access`, true},
 		{oldLine, `^access`, false},
 	} {
-		if got := Line(regexp.MustCompile(c.pattern), c.line); got != c.want {
+		if got := Matches(regexp.MustCompile(c.pattern), c.line); got != c.want {
 			t.Errorf("%s in %s: got %v", c.pattern, c.line, got)
 		}
 	}
@@ -55,7 +55,7 @@ func FuzzLine(f *testing.F) {
 	f.Add(oldLine, "data")
 	f.Fuzz(func(t *testing.T, line, text string) {
 		pattern, err := regexp.Compile(regexp.QuoteMeta(text))
-		if err == nil && utf8.ValidString(line) && slices.ContainsFunc(fields(line), pattern.MatchString) && !Line(pattern, line) {
+		if err == nil && utf8.ValidString(line) && slices.ContainsFunc(fields(line), pattern.MatchString) && !Matches(pattern, line) {
 			t.Errorf("%q is in a field of %q, but does not match", text, line)
 		}
 	})

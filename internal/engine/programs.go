@@ -1,0 +1,17 @@
+package engine
+
+// The programs that every host has, on every engine: etcd's own, and those of package tools.
+const (
+	Etcd    = "etcd"
+	Etcdctl = "etcdctl"
+	Etcdutl = "etcdutl"
+	Dig     = "dig"
+	Curl    = "curl"
+	Client  = "client" // behind a scenario's long-lived clients
+)
+
+// Commands returns the built-in programs that a scenario may run by name.
+func Commands() []string { return []string{Etcdctl, Etcdutl, Etcd, Dig, Curl} }
+
+// OfEtcd reports whether a program comes with a release of etcd.
+func OfEtcd(program string) bool { return program == Etcd || program == Etcdctl || program == Etcdutl }
