@@ -7,9 +7,16 @@ LINT := bin/golangci-lint-$(LINT_VERSION)
 BINARIES ?= $(CURDIR)/bin/binaries
 SEEDS ?= 100
 SOAKED ?= $(filter-out %/real/ %/fuzz/,$(sort $(dir $(wildcard scenarios/*/*.txtar))))
+# What record-traces and compare-traces run, and the file that lies between them.
+ETCDSIM ?= bin/etcdsim
+TRACED ?= scenarios
+TRACE_SEEDS ?= 3
+TRACE_FLAGS ?=
+TRACES ?= bin/traces.tsv
 DIST := etcdsim-$(GOOS)-$(GOARCH)
 
 .PHONY: build test lint vet cross binaries test-real test-versions conformance soak bench dist
+.PHONY: record-traces compare-traces
 
 build:
 	$(GO) build -o bin/etcdsim ./cmd/etcdsim
@@ -59,6 +66,10 @@ soak: build
 		sed 's/"wall_seconds":[^,]*,//' bin/soak.json >bin/soak-$$pass.json; \
 	done
 	diff bin/soak-1.json bin/soak-2.json
+
+# Record before a change that should alter no run, and compare after it. An ETCDSIM of your own is not built.
+record-traces compare-traces: $(if $(filter bin/etcdsim,$(ETCDSIM)),build)
+	.ci/traces $(@:-traces=) $(TRACES) $(ETCDSIM) run --json --seed 1 --seeds $(TRACE_SEEDS) $(TRACE_FLAGS) $(TRACED)
 
 bench: build
 	$(GO) run ./internal/cmd/bench $(BENCH)
