@@ -3,6 +3,8 @@ GOOS ?= $(shell $(GO) env GOOS)
 GOARCH ?= $(shell $(GO) env GOARCH)
 LINT_VERSION := 2.12.2
 LINT := bin/golangci-lint-$(LINT_VERSION)
+APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
+APIDIFF := bin/apidiff-$(APIDIFF_VERSION)/apidiff
 # Where old etcd binaries go, laid out as vX.Y.Z/etcd.
 BINARIES ?= $(CURDIR)/bin/binaries
 SEEDS ?= 100
@@ -15,7 +17,7 @@ TRACE_FLAGS ?=
 TRACES ?= bin/traces.tsv
 DIST := etcdsim-$(GOOS)-$(GOARCH)
 
-.PHONY: build test lint vet cross binaries test-real test-versions conformance soak bench dist
+.PHONY: build test lint vet api cross binaries test-real test-versions conformance soak bench dist
 .PHONY: record-traces compare-traces
 
 build:
@@ -40,6 +42,12 @@ lint: $(LINT)
 vet:
 	$(GO) vet ./...
 	$(GO) run ./internal/cmd/vetworld
+
+$(APIDIFF):
+	GOBIN=$(CURDIR)/$(@D) $(GO) install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
+
+api: $(APIDIFF)
+	.ci/api/check $(APIDIFF)
 
 cross: build
 	for platform in linux/arm64 darwin/arm64; do \
