@@ -59,7 +59,7 @@ binaries:
 	internal/build/etcdbin/fetch-old.sh $(BINARIES)
 
 test-real: binaries
-	ETCDSIM_BINARIES=$(BINARIES) $(GO) test ./internal/engine/realengine ./scenarios
+	ETCDSIM_BINARIES=$(BINARIES) ETCDSIM_REAL=all $(GO) test -timeout 1h ./internal/engine/realengine ./scenarios
 
 test-versions:
 	ETCDSIM_VERSIONS=all $(GO) test ./scenarios -run TestVersions -timeout 2h -v
