@@ -67,7 +67,7 @@ func Std(target Target) (Files, error) {
 			continue
 		}
 		if packages[p.pkg] == nil {
-			sources, err := readPackage(target, filepath.Join(src, p.pkg))
+			sources, err := ReadPackage(target, filepath.Join(src, p.pkg))
 			if err != nil {
 				return nil, err
 			}
@@ -93,8 +93,8 @@ func Std(target Target) (Files, error) {
 	return files, err
 }
 
-// readPackage reads the Go files in dir that a world for target compiles.
-func readPackage(target Target, dir string) (Files, error) {
+// ReadPackage reads the Go files in dir that a world for target compiles.
+func ReadPackage(target Target, dir string) (Files, error) {
 	ctx := build.Default
 	ctx.GOOS, ctx.GOARCH, ctx.CgoEnabled, ctx.BuildTags = target.GOOS, target.GOARCH, false, []string{"faketime"}
 	entries, err := os.ReadDir(dir)
@@ -117,6 +117,12 @@ func readPackage(target Target, dir string) (Files, error) {
 		sources[filepath.Join(dir, name)] = string(text)
 	}
 	return sources, nil
+}
+
+// Enter makes a statement the first of the one function that starts with
+// signature, without adding a line. It returns the path of the file that it changed.
+func (files Files) Enter(signature, statement string) (string, error) {
+	return files.apply(enter(signature, statement))
 }
 
 // apply makes the edit in the one file that holds its anchor, and returns that file's path.

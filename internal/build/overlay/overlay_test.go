@@ -104,20 +104,3 @@ func TestAnAnchorMustOccurOnce(t *testing.T) {
 		t.Errorf("got %q, %v", files[path], err)
 	}
 }
-
-func TestPartitionNamesEveryVariable(t *testing.T) {
-	dir := t.TempDir()
-	for name, text := range map[string]string{
-		"a.go":         "package p\nvar a, _ int\nconst c = 1\nvar (\n\tb = 2\n)\n",
-		"a_test.go":    "package p\nvar inTest int\n",
-		"a_windows.go": "package p\nvar elsewhere int\n",
-	} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	files, err := Partition(installedGo(t), dir, "group")
-	if text := files[filepath.Join(dir, "sim_partition.go")]; err != nil || !strings.Contains(text, `SimPartition("group", &a, &b)`) {
-		t.Errorf("got %q, %v", text, err)
-	}
-}

@@ -16,6 +16,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine/sim/sched"
 	"github.com/etcdsim/etcdsim/internal/engine/sim/simdisk"
 	"github.com/etcdsim/etcdsim/internal/engine/sim/simnet"
+	"github.com/etcdsim/etcdsim/internal/engine/vargroup"
 )
 
 // execTime is the mean time from Start to a program's first instruction.
@@ -64,7 +65,7 @@ func (h *host) Start(spec engine.Spec) (engine.Process, error) {
 	}
 	p.sockets = h.net.NewOwner(p.act)
 	seed := e.seed(fmt.Sprint(h.name, " ", spec.Program, " ", h.starts[spec.Program]))
-	p.sched = sched.New(seed, append([]string{"process", "logger"}, program.Variables...)...)
+	p.sched = sched.New(seed, append([]vargroup.Group{vargroup.Process, vargroup.Logger}, program.Variables...)...)
 	p.sched.Guest, p.sched.ClockOffset = sched.Guest(guest{p}), &h.clockOffset
 	h.processes = append(h.processes, p)
 	e.collector.started(spec.Program == engine.Etcd)

@@ -23,6 +23,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/engine/sim/sched"
 	"github.com/etcdsim/etcdsim/internal/engine/sim/simnet"
+	"github.com/etcdsim/etcdsim/internal/engine/vargroup"
 )
 
 // maxStack is far more than etcd needs, and far less than Go's gigabyte.
@@ -34,7 +35,7 @@ type Program struct {
 	Main func()
 	// Variables names the groups of package variables that the process needs to
 	// itself, beyond those that every process has.
-	Variables []string
+	Variables []vargroup.Group
 }
 
 // Config describes a simulation. Its work directory is the current directory.
@@ -69,7 +70,7 @@ func Boot(cfg Config) (*Engine, error) {
 	e := &Engine{cfg: cfg, hosts: map[string]*host{}, epoch: time.Now(), trace: xxhash.New()}
 	sched.WaitIdle()
 	sched.Boot(e.seed("scheduler"), crash, overflow)
-	e.harness = sched.New(e.seed("harness"), "logger")
+	e.harness = sched.New(e.seed("harness"), vargroup.Logger)
 	sched.Enter(e.harness)
 	e.net = simnet.New(simnet.Config{Rand: e.stream("network"), AfterFunc: e.afterFunc, Tap: e.tracePacket})
 	go e.collector.run()

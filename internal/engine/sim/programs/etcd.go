@@ -11,12 +11,13 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine/sim"
 	"github.com/etcdsim/etcdsim/internal/engine/sim/programs/etcdctl"
 	"github.com/etcdsim/etcdsim/internal/engine/sim/programs/etcdutl"
+	"github.com/etcdsim/etcdsim/internal/engine/vargroup"
 )
 
 func etcdPrograms() map[string]sim.Program {
 	return map[string]sim.Program{
 		engine.Etcd:    {Main: func() { etcdmain.Main(os.Args) }},
-		engine.Etcdctl: {Main: etcdctl.Main, Variables: []string{"commands"}},
-		engine.Etcdutl: {Main: etcdutl.Main, Variables: []string{"commands"}},
+		engine.Etcdctl: {Main: etcdctl.Main, Variables: []vargroup.Group{vargroup.Commands}},
+		engine.Etcdutl: {Main: etcdutl.Main, Variables: []vargroup.Group{vargroup.Commands}},
 	}
 }

@@ -2,6 +2,8 @@
 
 package sched
 
+import "github.com/etcdsim/etcdsim/internal/engine/vargroup"
+
 // InWorld reports whether this program was built as a world.
 const InWorld = false
 
@@ -29,7 +31,7 @@ func (*Process) Kill() { panic(outside) }
 func Boot(uint64, func(string, any), func()) { panic(outside) }
 
 // New needs a world.
-func New(uint64, ...string) *Process { panic(outside) }
+func New(uint64, ...vargroup.Group) *Process { panic(outside) }
 
 // Current needs a world.
 func Current() *Process { panic(outside) }

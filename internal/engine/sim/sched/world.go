@@ -8,6 +8,8 @@ import (
 	"os/signal"
 	"runtime"
 	"syscall"
+
+	"github.com/etcdsim/etcdsim/internal/engine/vargroup"
 )
 
 // InWorld reports whether this program was built as a world.
@@ -32,8 +34,14 @@ func Boot(seed uint64, crash func(fatal string, panicked any), overflow func()) 
 	runtime.SimRestartAddrs()
 }
 
-// New makes a process with its own copy of the named groups of package variables.
-func New(seed uint64, groups ...string) *Process { return runtime.SimNewProcess(seed, groups...) }
+// New makes a process with its own copy of the groups of package variables.
+func New(seed uint64, groups ...vargroup.Group) *Process {
+	names := make([]string, len(groups))
+	for i, group := range groups {
+		names[i] = group.Name()
+	}
+	return runtime.SimNewProcess(seed, names...)
+}
 
 // Current returns the calling goroutine's process.
 func Current() *Process { return runtime.SimCurrent() }

@@ -7,9 +7,11 @@ import (
 	"runtime"
 
 	"go.etcd.io/etcd/pkg/v3/cobrautl"
+
+	"github.com/etcdsim/etcdsim/internal/engine/vargroup"
 )
 
-func init() { runtime.SimPartition("commands", &rootCmd) }
+func init() { runtime.SimPartition(vargroup.Commands.Name(), &rootCmd) }
 
 // Main builds a fresh tree of commands, and runs it.
 func Main() {
