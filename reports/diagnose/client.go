@@ -6,9 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
 	"github.com/etcdsim/etcdsim/reports"
 	"github.com/etcdsim/etcdsim/reports/internal/history"
-	"github.com/etcdsim/etcdsim/reports/internal/logline"
 )
 
 // A request is the last thing that the last step asked of the cluster.
@@ -29,7 +30,7 @@ func (s *scene) lastRequest() request {
 			r, command = request{from: e.At}, commandOf(e.Text)
 		case e.Kind == reports.KindOutput && slices.Contains([]string{"client", "member", "join", "fill"}, command):
 			// An assertion's output may quote any pattern, but theirs is etcd's answer.
-			r.lines = append(r.lines, history.Entry{At: e.At, Line: logline.Line{Level: logline.Error, Msg: strings.TrimSpace(e.Text)}})
+			r.lines = append(r.lines, history.Entry{At: e.At, Line: etcdlog.Line{Level: etcdlog.Error, Msg: strings.TrimSpace(e.Text)}})
 			if command == "client" {
 				r.host = s.clientHost()
 			}
@@ -39,7 +40,7 @@ func (s *scene) lastRequest() request {
 		case e.Kind == reports.KindExit && e.Host == r.host && e.Exit != nil && e.Exit.Code == 0:
 			r.lines = nil
 		case e.Kind == reports.KindLog && e.Host == r.host:
-			if line := logline.Parse(e.Text); line.Level >= logline.Warn || line.Level == logline.Plain {
+			if line := etcdlog.Parse(e.Text); line.Level >= etcdlog.Warn || line.Level == etcdlog.Plain {
 				r.lines = append(r.lines, history.Entry{At: e.At, Line: line})
 			}
 		}
@@ -179,7 +180,7 @@ func (s *scene) refused(said, text string) {
 		return
 	}
 	switch m := s.members[i]; {
-	case m.alive() && !m.cfg.listens("listen-client-urls", at.port):
+	case m.alive() && !m.cfg.listens(etcdconf.Client, at.port):
 		s.found.add(cause{"client-not-listening", inAddress,
 			fmt.Sprintf("The client dials %s, but %s does not listen there for other hosts. By default etcd listens only on localhost.", addr, m.Name),
 			"Set --listen-client-urls to the host's address or 0.0.0.0, and --advertise-client-urls to match.",

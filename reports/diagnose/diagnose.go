@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/etcdsim/etcdsim/reports"
-	"github.com/etcdsim/etcdsim/reports/internal/logline"
+	"github.com/etcdsim/etcdsim/reports/internal/display"
 )
 
 // Run returns the likely causes of whatever is wrong at the end of a run, root
@@ -80,7 +80,7 @@ func (f *findings) add(c cause, evidence ...string) {
 	}
 	known := &(*f)[i].evidence
 	for _, e := range evidence {
-		if e = logline.Clip(e, evidenceWidth); e != "" && len(*known) < maxEvidence && !slices.Contains(*known, e) {
+		if e = display.Clip(e, evidenceWidth); e != "" && len(*known) < maxEvidence && !slices.Contains(*known, e) {
 			*known = append(*known, e)
 		}
 	}

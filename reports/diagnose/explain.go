@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
 	"github.com/etcdsim/etcdsim/reports"
-	"github.com/etcdsim/etcdsim/reports/internal/logline"
 )
 
 // Logs diagnoses from etcd's logs alone, in memory that does not grow with them.
@@ -27,7 +27,7 @@ type trace struct {
 	peer         string // the member that it is about, if it names one
 	count        int
 	number       int // of its last line
-	last         logline.Line
+	last         etcdlog.Line
 	blind        bool // its log has no info lines, which are those that tell of recovery
 }
 
@@ -44,13 +44,13 @@ func (l *Logs) Read(name string, r io.Reader) error {
 	var plainSRV, secureSRV bool // what discovery has found in this start
 	connected := links{}
 	var recognized, informs bool
-	err := logline.Scan(r, func(number int, raw []byte) {
-		recognized = recognized || provesEtcd(logline.Parse(string(raw)), nil)
+	err := etcdlog.Scan(r, func(number int, raw []byte) {
+		recognized = recognized || provesEtcd(etcdlog.Parse(string(raw)), nil)
 		informs = informs || isInfo(raw)
 		if !filter.passes(raw) {
 			return
 		}
-		line := logline.Parse(string(raw))
+		line := etcdlog.Parse(string(raw))
 		sg := signOf(line)
 		if sg != nil && foreign(line, sg) {
 			return
@@ -79,7 +79,7 @@ func (l *Logs) Read(name string, r io.Reader) error {
 	l.open = slices.DeleteFunc(l.open, func(t trace) bool { return t.file == name && !recognized })
 	for i := range l.open {
 		if t := &l.open[i]; t.file == name {
-			t.blind = !informs && t.sign.when != dying && t.last.Level == logline.Warn && !strings.HasPrefix(t.last.Msg, clientRetry)
+			t.blind = !informs && t.sign.when != dying && t.last.Level == etcdlog.Warn && !strings.HasPrefix(t.last.Msg, clientRetry)
 		}
 	}
 	return err
@@ -88,7 +88,7 @@ func (l *Logs) Read(name string, r io.Reader) error {
 // isInfo decodes only the lines that may be at the level info.
 func isInfo(raw []byte) bool {
 	return (bytes.Contains(raw, []byte("info")) || bytes.Contains(raw, []byte("INFO")) || bytes.Contains(raw, []byte(" I | "))) &&
-		logline.Parse(string(raw)).Level == logline.Info
+		etcdlog.Parse(string(raw)).Level == etcdlog.Info
 }
 
 // Recognized reports whether any line so far was in one of etcd's formats, or
@@ -163,7 +163,7 @@ type links map[[2]string]bool
 
 // outdates follows the connections, and reports whether a line is about one that
 // works by now. The prober repeats its last error for a while after that.
-func (c links) outdates(line logline.Line, sg *sign) bool {
+func (c links) outdates(line etcdlog.Line, sg *sign) bool {
 	pair := [2]string{line.Source, peerOf(line)}
 	switch {
 	case strings.HasSuffix(line.Msg, active) && len(c) < maxTraces:
@@ -176,7 +176,7 @@ func (c links) outdates(line logline.Line, sg *sign) bool {
 	return sg != nil && sg.depth > inTLS && c[pair]
 }
 
-func (t *trace) curedBy(line logline.Line) bool {
+func (t *trace) curedBy(line etcdlog.Line) bool {
 	switch msg := line.Msg; {
 	case t.sign.id == "quota-exceeded":
 		return strings.HasPrefix(msg, disarmed)
@@ -194,7 +194,7 @@ func (t *trace) curedBy(line logline.Line) bool {
 }
 
 // peerOf returns the ID of the member that a line is about, or "".
-func peerOf(line logline.Line) string {
+func peerOf(line etcdlog.Line) string {
 	if len(line.Fields) > 0 {
 		return cmp.Or(line.Get("remote-peer-id-from"), line.Get("remote-peer-id"), line.Get("peer-id"), line.Get("remote-member-id"), line.Get("removed-remote-peer-id"))
 	}

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
 	"github.com/etcdsim/etcdsim/reports/internal/history"
-	"github.com/etcdsim/etcdsim/reports/internal/logline"
 )
 
 // signOf returns the sign that a decoded line shows, or nil.
-func signOf(l logline.Line) *sign {
-	if l.Level < logline.Warn && len(l.Fields) > 0 {
+func signOf(l etcdlog.Line) *sign {
+	if l.Level < etcdlog.Warn && len(l.Fields) > 0 {
 		return nil
 	}
 	return recognize(l.Msg + " " + l.Get("error"))
@@ -23,13 +23,13 @@ func signOf(l logline.Line) *sign {
 func lastWords(run *history.Run) (found *sign, line history.Entry) {
 	lines := run.Lines
 	if run.Exit.Panic != "" {
-		lines = append(slices.Clip(lines), history.Entry{At: run.To, Line: logline.Parse(run.Exit.Panic)})
+		lines = append(slices.Clip(lines), history.Entry{At: run.To, Line: etcdlog.Parse(run.Exit.Panic)})
 	}
 	for _, e := range slices.Backward(lines) {
 		if found != nil && e.At < line.At {
 			break
 		}
-		if sg := signOf(e.Line); sg != nil && (sg.when == dying || e.Level == logline.Fatal) {
+		if sg := signOf(e.Line); sg != nil && (sg.when == dying || e.Level == etcdlog.Fatal) {
 			if found, line = sg, e; sg.id != "etcd-panic" {
 				break
 			}

@@ -59,7 +59,7 @@ func (s *scene) memberCount(m *member, said string) {
 			fmt.Sprintf("%s starts as an existing member, but the cluster's table does not hold it.", m.Name),
 			"Run member add for it, then start it with the settings that the command prints."}
 		s.found.add(c, lists(without, tableAsOf(without, m)), said)
-		if without.cfg.forces() {
+		if without.cfg.ForcesNewCluster() {
 			s.found.add(c, without.flag("force-new-cluster")+", which drops every other member at each start")
 		}
 	case with != nil:
@@ -88,7 +88,7 @@ func (s *scene) forcedOut(m *member) *member {
 	}
 	for _, peer := range s.members {
 		for _, r := range peer.Runs {
-			if peer != m && r.Program == history.Etcd && r.From > m.founding().From && r.From <= m.run.To && configOf(r).forces() {
+			if peer != m && r.Program == history.Etcd && r.From > m.founding().From && r.From <= m.run.To && configOf(r).ForcesNewCluster() {
 				return peer
 			}
 		}
@@ -136,7 +136,7 @@ func (s *scene) wrongJoin(m *member, said string) bool {
 	}
 	entry := fmt.Sprintf("%s lists it as the unstarted member %x, but it runs as %x", peer.Name, id, m.run.ID)
 	switch {
-	case !m.cfg.joins() && !m.run.Start.HasData:
+	case !m.cfg.JoinsExisting() && !m.run.Start.HasData:
 		s.found.add(cause{"added-started-as-new", inIdentity,
 			m.Name + " was added to a running cluster, but started with the state new, so it made up IDs of its own.",
 			"Wipe its data directory and start it with --initial-cluster-state=existing.",
@@ -177,7 +177,7 @@ func (s *scene) removed(m *member, said string) {
 // noPeer explains a joiner that nobody gave the member table.
 func (s *scene) noPeer(m *member, said string) {
 	c := known("no-peer-serving")
-	waiting := func(p *member) bool { return p.cfg.joins() && !p.run.Start.HasData && p.run.Cluster == "" }
+	waiting := func(p *member) bool { return p.cfg.JoinsExisting() && !p.run.Start.HasData && p.run.Cluster == "" }
 	if !slices.ContainsFunc(s.members, func(p *member) bool { return !waiting(p) }) {
 		s.found.add(cause{"all-existing", inIdentity,
 			"Every member has an empty data directory and the state existing, so each waits for a cluster that none will found.",
@@ -224,14 +224,14 @@ func (s *scene) clusterIDs(said string) {
 			case s.found.has("srv-wrong-scheme") || s.srvSplit(a, b):
 				s.found.add(known("cluster-id-mismatch").saying("The members belong to different clusters, as the cluster ID comes from the list of peers that each found.",
 					"Cure the cause above, wipe the members of the wrong cluster, and start them again."), ids, said)
-			case a.founding().Cluster == "" || b.founding().Cluster == "" || ca.joins() || cb.joins():
+			case a.founding().Cluster == "" || b.founding().Cluster == "" || ca.JoinsExisting() || cb.JoinsExisting():
 				s.found.add(recognize("cluster ID mismatch").hedged(), ids, said)
-			case a.run.Start.HasData && !slices.Equal(ca.founders(), a.cfg.founders()) || ca.token() != a.cfg.token():
+			case a.run.Start.HasData && !slices.Equal(ca.founders(), a.cfg.founders()) || ca.Token() != a.cfg.Token():
 				s.found.add(cause{"old-data", inIdentity,
 					a.Name + " started on the data of an earlier cluster, and etcd ignores the --initial flags when it finds data.",
 					"Wipe its data directory and start it again.",
 				}, ids, said)
-			case ca.token() != cb.token():
+			case ca.Token() != cb.Token():
 				s.found.add(cause{"token-differs", inIdentity,
 					"The members first started with different values of --initial-cluster-token, so they founded different clusters.",
 					"Give all the same token, and wipe those that started with another.",

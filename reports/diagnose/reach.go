@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/reports"
 	"github.com/etcdsim/etcdsim/reports/internal/history"
 )
@@ -19,16 +20,16 @@ func (s *scene) peerURLs() {
 		}
 		stored := parseEndpoint(table[i].PeerURLs[0])
 		entry := fmt.Sprintf("the member table has %s for %s", stored.raw, m.Name)
-		speaks := slices.ContainsFunc(m.cfg.urls("listen-peer-urls"), func(e endpoint) bool { return e.scheme == stored.scheme })
+		speaks := slices.ContainsFunc(m.cfg.listeners(etcdconf.Peer), func(e endpoint) bool { return e.scheme == stored.scheme })
 		stale := cause{"peer-url-stale", inAddress,
 			fmt.Sprintf("Peers dial %s at %s, which no longer fits it. They go by the member table, and the --initial flags count only at the first start.", m.Name, stored.raw),
 			"Run member update with the new URL while the cluster has quorum, one member at a time. Without quorum, go back to the old URLs first."}
 		switch own := m.cfg.peerURL(); {
 		case stored.numeric() && !stored.loopback() && !m.owns(stored.host):
 			s.found.add(stale, entry, m.Name+" is at "+strings.Join(m.Addrs, ", "))
-		case !speaks && own.scheme != stored.scheme, own.port != stored.port && !m.cfg.listens("listen-peer-urls", stored.port):
+		case !speaks && own.scheme != stored.scheme, own.port != stored.port && !m.cfg.listens(etcdconf.Peer, stored.port):
 			s.found.add(stale, entry, m.flag("listen-peer-urls"))
-		case !speaks || !m.cfg.listens("listen-peer-urls", stored.port):
+		case !speaks || !m.cfg.listens(etcdconf.Peer, stored.port):
 			s.found.add(cause{"peer-not-listening", inAddress,
 				fmt.Sprintf("%s advertises %s to its peers, but does not listen there for other hosts.", m.Name, stored.raw),
 				"Give --listen-peer-urls the advertised scheme and port, on the host's address or 0.0.0.0.",

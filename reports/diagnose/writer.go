@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/etcdsim/etcdsim/reports/internal/logline"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
 )
 
 // generic reports whether programs other than etcd log the sign too.
@@ -17,18 +17,18 @@ func (s *sign) generic() bool {
 
 // foreign reports whether syslog gives a line with a sign to another program. Under the tag
 // of what may start etcd, only an error that any program could have is foreign.
-func foreign(line logline.Line, sg *sign) bool {
+func foreign(line etcdlog.Line, sg *sign) bool {
 	if line.Tag == "" || strings.Contains(line.Tag, "etcd") {
 		return false
 	}
 	containerID := len(line.Tag) == 12 && strings.Trim(line.Tag, "0123456789abcdef") == ""
 	starter := containerID || strings.HasSuffix(line.Tag, ".sh") ||
 		slices.Contains([]string{"sh", "bash", "env", "docker", "podman", "nerdctl", "rkt", "k3s", "rke2"}, line.Tag)
-	return !starter || sg.generic() && line.Level != logline.Fatal
+	return !starter || sg.generic() && line.Level != etcdlog.Fatal
 }
 
 // provesEtcd reports whether a line with a sign, or with none, shows that a log is etcd's.
-func provesEtcd(line logline.Line, sg *sign) bool {
+func provesEtcd(line etcdlog.Line, sg *sign) bool {
 	if sg == nil {
 		// A stack trace names the module.
 		return line.Time != "" || line.Tag == "" && (strings.HasPrefix(line.Msg, "go.etcd.io/") || strings.HasPrefix(line.Msg, "github.com/coreos/etcd/"))

@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
+	"github.com/etcdsim/etcdsim/reports/internal/display"
 	"github.com/etcdsim/etcdsim/reports/internal/history"
-	"github.com/etcdsim/etcdsim/reports/internal/logline"
 )
 
 const (
@@ -82,7 +83,7 @@ func (p *page) telling(run *history.Run, since time.Duration) {
 	var last []complaint
 	for _, e := range slices.Backward(run.Lines) {
 		// A program without log levels, or etcd refusing a flag, has only plain lines.
-		if e.At < since || e.Level < logline.Warn && (e.Level != logline.Plain || run.Program == history.Etcd) || routine(e.Line) {
+		if e.At < since || e.Level < etcdlog.Warn && (e.Level != etcdlog.Plain || run.Program == history.Etcd) || routine(e.Line) {
 			continue
 		}
 		key := e.Msg + strings.Map(dropDigit, e.Get("error"))
@@ -93,19 +94,19 @@ func (p *page) telling(run *history.Run, since time.Duration) {
 		}
 	}
 	if len(last) == 0 && run.Exit != nil && !run.Exit.Asked {
-		if i := slices.IndexFunc(run.Lines, func(e history.Entry) bool { return e.Level == logline.Plain }); i >= 0 {
+		if i := slices.IndexFunc(run.Lines, func(e history.Entry) bool { return e.Level == etcdlog.Plain }); i >= 0 {
 			last = append(last, complaint{Entry: run.Lines[i], count: 1})
 		}
 	}
 	for _, c := range slices.Backward(last) {
 		p.put(dim, fmt.Sprintf("      %9s ", history.Seconds(c.At)))
 		switch {
-		case c.Level == logline.Warn:
+		case c.Level == etcdlog.Warn:
 			p.put(yellow, "warn  ")
-		case c.Level > logline.Warn:
+		case c.Level > etcdlog.Warn:
 			p.put(red, c.Level.String()+" ")
 		}
-		p.put(plain, logline.Clip(strings.ReplaceAll(c.Brief(), "\n", "; "), tellingWidth))
+		p.put(plain, display.Clip(strings.ReplaceAll(c.Brief(), "\n", "; "), tellingWidth))
 		if c.count > 1 {
 			p.put(dim, fmt.Sprintf(" (%d times)", c.count))
 		}
@@ -121,8 +122,8 @@ func dropDigit(r rune) rune {
 }
 
 // routine reports whether healthy members log this warning too, or another line says more.
-func routine(l logline.Line) bool {
-	if l.Level == logline.Fatal {
+func routine(l etcdlog.Line) bool {
+	if l.Level == etcdlog.Fatal {
 		return false
 	}
 	for _, noise := range []string{

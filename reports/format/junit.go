@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/etcdsim/etcdsim/reports"
-	"github.com/etcdsim/etcdsim/reports/internal/logline"
+	"github.com/etcdsim/etcdsim/reports/internal/display"
 )
 
 type junitCounts struct {
@@ -57,18 +57,18 @@ func JUnit(w io.Writer, results []*reports.Result) error {
 	for _, r := range results {
 		c := junitCase{
 			Name:  strings.TrimSuffix(filepath.Base(r.Scenario), ".txtar"),
-			Class: logline.Safe(filepath.ToSlash(filepath.Dir(r.Scenario))),
+			Class: display.Safe(filepath.ToSlash(filepath.Dir(r.Scenario))),
 			Time:  fmt.Sprintf("%.3f", r.WallSeconds),
 		}
 		// CI servers merge cases of one name.
 		if runs[r.Scenario] > 1 {
 			c.Name += fmt.Sprintf(" [etcd %s, seed %d]", r.Etcd, r.Seed)
 		}
-		c.Name = logline.Safe(c.Name)
+		c.Name = display.Safe(c.Name)
 		if c.Class == "." {
 			c.Class = "etcdsim"
 		}
-		verdict := &junitVerdict{Message: logline.Safe(firstLine(r.Message))}
+		verdict := &junitVerdict{Message: display.Safe(firstLine(r.Message))}
 		if failed(r) {
 			p := &page{}
 			p.headline(r)
@@ -86,7 +86,7 @@ func JUnit(w io.Writer, results []*reports.Result) error {
 			c.Skipped = verdict
 			doc.Suite.Skipped++
 		case r.KnownBug != "":
-			c.Out = logline.Safe("known bug: " + r.KnownBug)
+			c.Out = display.Safe("known bug: " + r.KnownBug)
 		}
 		doc.Suite.Cases = append(doc.Suite.Cases, c)
 	}

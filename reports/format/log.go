@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/etcdsim/etcdsim/reports"
+	"github.com/etcdsim/etcdsim/reports/internal/display"
 	"github.com/etcdsim/etcdsim/reports/internal/history"
-	"github.com/etcdsim/etcdsim/reports/internal/logline"
 )
 
 // Log writes all that the processes of one host printed, each line behind its
@@ -32,7 +32,7 @@ func Log(w io.Writer, events []reports.Event, host string) error {
 		case e.Program != "" && e.Program != history.Etcd:
 			text = e.Program + ": " + text
 		}
-		fmt.Fprintf(out, "%9s %s\n", history.Seconds(e.At), logline.Safe(text))
+		fmt.Fprintf(out, "%9s %s\n", history.Seconds(e.At), display.Safe(text))
 	}
 	return out.Flush()
 }

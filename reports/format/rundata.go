@@ -6,9 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
 	"github.com/etcdsim/etcdsim/reports"
+	"github.com/etcdsim/etcdsim/reports/internal/display"
 	"github.com/etcdsim/etcdsim/reports/internal/history"
-	"github.com/etcdsim/etcdsim/reports/internal/logline"
 )
 
 // runData is what the script of a run's page draws from. Times are nanoseconds.
@@ -66,26 +67,26 @@ func newRunData(result *reports.Result) runData {
 		e := &events[i]
 		switch {
 		case e.Kind == reports.KindStep:
-			d.Steps = append(d.Steps, mark{e.At, logline.Safe(e.Text), e.Line})
+			d.Steps = append(d.Steps, mark{e.At, display.Safe(e.Text), e.Line})
 		case e.Query != nil && e.Query.Result != "NOERROR":
 			key := [3]string{e.Host, e.Query.Name, e.Query.Result}
 			if at, shown := lastShown[key]; shown && e.At-at < repeatQueriesAfter {
 				continue
 			}
 			lastShown[key] = e.At
-			failures[e.Host] = append(failures[e.Host], mark{At: e.At, Text: logline.Safe(queryText(e.Query))})
+			failures[e.Host] = append(failures[e.Host], mark{At: e.At, Text: display.Safe(queryText(e.Query))})
 		}
 		r := rowOf(e)
 		for text := range strings.Lines(r.Text) {
-			d.Rows = append(d.Rows, row{e.At, logline.Safe(e.Host), r.Level, logline.Safe(strings.TrimSuffix(text, "\n")), logline.Safe(r.Fields)})
+			d.Rows = append(d.Rows, row{e.At, display.Safe(e.Host), r.Level, display.Safe(strings.TrimSuffix(text, "\n")), display.Safe(r.Fields)})
 			r.Fields = ""
 		}
 	}
 	for _, f := range past.Faults {
-		d.Faults = append(d.Faults, faultData{mark{At: f.From, Text: logline.Safe(f.Command)}, f.To, f.Hosts})
+		d.Faults = append(d.Faults, faultData{mark{At: f.From, Text: display.Safe(f.Command)}, f.To, f.Hosts})
 	}
 	for _, h := range past.Hosts {
-		host := hostData{Name: logline.Safe(h.Name), DNS: failures[h.Name]}
+		host := hostData{Name: display.Safe(h.Name), DNS: failures[h.Name]}
 		for _, span := range h.Spans {
 			host.States = append(host.States, mark{At: span.At, Text: string(span.State)})
 		}
@@ -98,13 +99,13 @@ func newRunData(result *reports.Result) runData {
 }
 
 func newTableData(view history.View) tableData {
-	t := tableData{At: view.At, Cluster: logline.Safe(view.Cluster)}
+	t := tableData{At: view.At, Cluster: display.Safe(view.Cluster)}
 	for _, m := range view.Table {
 		role := "voter"
 		if m.Learner {
 			role = "learner"
 		}
-		t.Members = append(t.Members, [4]string{strconv.FormatUint(m.ID, 16), logline.Safe(m.Name), role, logline.Safe(strings.Join(m.PeerURLs, " "))})
+		t.Members = append(t.Members, [4]string{strconv.FormatUint(m.ID, 16), display.Safe(m.Name), role, display.Safe(strings.Join(m.PeerURLs, " "))})
 	}
 	return t
 }
@@ -121,9 +122,9 @@ func rowOf(e *reports.Event) row {
 	case e.Kind == reports.KindStep:
 		return row{Level: "step", Text: fmt.Sprintf("%d: %s", e.Line, e.Text)}
 	case e.Kind == reports.KindOutput:
-		return row{Level: logline.Plain.String(), Text: e.Text}
+		return row{Level: etcdlog.Plain.String(), Text: e.Text}
 	case e.Query != nil && e.Query.Result != "NOERROR":
-		return row{Level: logline.Info.String(), Text: queryText(e.Query)}
+		return row{Level: etcdlog.Info.String(), Text: queryText(e.Query)}
 	case e.Kind == reports.KindFault && e.Fault != nil:
 		return row{Level: "event", Text: "fault: " + e.Fault.Command}
 	case e.Kind == reports.KindHeal && e.Fault != nil:
@@ -133,7 +134,7 @@ func rowOf(e *reports.Event) row {
 }
 
 func logRow(e *reports.Event) row {
-	line := logline.Parse(e.Text)
+	line := etcdlog.Parse(e.Text)
 	r := row{Level: line.Level.String(), Text: line.Msg}
 	if line.Time == "" {
 		r.Text = e.Text

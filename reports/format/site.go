@@ -19,7 +19,7 @@ import (
 	"unicode"
 
 	"github.com/etcdsim/etcdsim/reports"
-	"github.com/etcdsim/etcdsim/reports/internal/logline"
+	"github.com/etcdsim/etcdsim/reports/internal/display"
 )
 
 var (
@@ -38,7 +38,7 @@ var (
 )
 
 var templates = sync.OnceValue(func() *template.Template {
-	funcs := template.FuncMap{"safe": logline.Safe, "firstLine": firstLine}
+	funcs := template.FuncMap{"safe": display.Safe, "firstLine": firstLine}
 	return template.Must(template.New("").Funcs(funcs).ParseFS(pages, "web/*.html"))
 })
 

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/reports"
+	"github.com/etcdsim/etcdsim/reports/internal/display"
 	"github.com/etcdsim/etcdsim/reports/internal/history"
-	"github.com/etcdsim/etcdsim/reports/internal/logline"
 )
 
 // Style says how Text writes.
@@ -74,7 +74,7 @@ type page struct {
 }
 
 func (p *page) put(color ink, text string) {
-	text = logline.Safe(text)
+	text = display.Safe(text)
 	if p.color && color != plain {
 		text = "\x1b[" + string(color) + "m" + text + "\x1b[0m"
 	}

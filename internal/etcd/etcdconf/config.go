@@ -1,10 +1,3 @@
-// Package etcdconf is the one model of how an etcd is configured.
-//
-// etcd takes each setting from a flag, or else from a variable: --data-dir or
-// ETCD_DATA_DIR. With --config-file it ignores both, and reads YAML. A [Launch] is
-// what a process is started with, and [Read] turns that into the [Config] that etcd
-// will see. The package does not know whether a launch came from a scenario, a
-// unit, a manifest or a log, and it does not judge one: etcd says what is wrong.
 package etcdconf
 
 import (
@@ -12,6 +5,9 @@ import (
 	"slices"
 	"strings"
 )
+
+// DefaultName is the name of a member that is given none.
+const DefaultName = "default"
 
 // A Config is a launch of etcd as etcd will read it.
 type Config struct {
@@ -45,13 +41,29 @@ func (c Config) Get(flag string) string {
 }
 
 // Name returns the member's name.
-func (c Config) Name() string { return cmp.Or(c.Get("name"), "default") }
+func (c Config) Name() string { return cmp.Or(c.Get("name"), DefaultName) }
 
 // DataDir returns the data directory, which may be relative to the working directory.
 func (c Config) DataDir() string { return cmp.Or(c.Get("data-dir"), c.Name()+".etcd") }
 
 // WALDir returns the directory of the WAL, which may be relative to the working directory.
 func (c Config) WALDir() string { return cmp.Or(c.Get("wal-dir"), c.DataDir()+"/member/wal") }
+
+// Token returns the token that tells the member's first cluster from others with the same members.
+func (c Config) Token() string { return cmp.Or(c.Get("initial-cluster-token"), "etcd-cluster") }
+
+// SRVService returns the labels, such as "_etcd-server-ssl._tcp", under which the
+// domain of --discovery-srv lists the peers that speak a scheme.
+func (c Config) SRVService(scheme string) string {
+	label := "_etcd-server"
+	if scheme == "https" {
+		label += "-ssl"
+	}
+	if suffix := c.Get("discovery-srv-name"); suffix != "" {
+		label += "-" + strings.ToLower(suffix)
+	}
+	return label + "._tcp"
+}
 
 // JoinsExisting reports whether a member without data will ask its peers for their cluster.
 func (c Config) JoinsExisting() bool { return c.Get("initial-cluster-state") == "existing" }
@@ -65,7 +77,8 @@ func (c Config) NamesPeers() bool {
 // ForcesNewCluster reports whether --force-new-cluster is on.
 func (c Config) ForcesNewCluster() bool {
 	value, flagged := c.Flags.Get("--force-new-cluster")
-	return flagged && value == "" || slices.Contains([]string{"true", "1", "t"}, strings.ToLower(c.Get("force-new-cluster")))
+	return flagged && value == "" ||
+		slices.Contains([]string{"true", "1", "t"}, strings.ToLower(c.Get("force-new-cluster")))
 }
 
 // InitialPeerURLs returns the URLs of --initial-cluster.
@@ -76,4 +89,18 @@ func (c Config) InitialPeerURLs() []string {
 		urls = append(urls, url)
 	}
 	return urls
+}
+
+// An InitialPeer is one entry of --initial-cluster. A member with several URLs has several.
+type InitialPeer struct{ Name, URL string }
+
+// ParseInitialCluster reads a value of --initial-cluster, less the entries that lack a "=".
+func ParseInitialCluster(list string) []InitialPeer {
+	var peers []InitialPeer
+	for entry := range strings.SplitSeq(list, ",") {
+		if name, url, ok := strings.Cut(strings.TrimSpace(entry), "="); ok {
+			peers = append(peers, InitialPeer{name, url})
+		}
+	}
+	return peers
 }

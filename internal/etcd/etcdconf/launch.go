@@ -8,9 +8,26 @@ type Launch struct {
 	Dir        string // the working directory; "" for the root
 }
 
+// LaunchOf returns the launch of a process that has been started. Unlike [ParseFlags] it
+// passes over what is no flag. The last of a repeated flag or variable counts.
+func LaunchOf(args, env []string) Launch {
+	flags, _ := scanFlags(args, noSwitch)
+	return Launch{Flags: Words{}.With(flags...), Env: Words{}.With(env...)}
+}
+
+const envPrefix = "ETCD_"
+
+// IsEnvName reports whether etcd takes a variable for one of its settings.
+func IsEnvName(variable string) bool { return strings.HasPrefix(variable, envPrefix) }
+
+// FlagName is the inverse of [EnvName].
+func FlagName(variable string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(variable, envPrefix), "_", "-"))
+}
+
 // EnvName returns the variable that stands for a flag, which is named without dashes.
 func EnvName(flag string) string {
-	return "ETCD_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+	return envPrefix + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
 // Set gives a flag a value, through its variable if that is in use: etcd refuses both at once.

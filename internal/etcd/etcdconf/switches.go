@@ -1,10 +1,5 @@
 package etcdconf
 
-import (
-	"slices"
-	"strings"
-)
-
 // switches are the flags of etcd 3.1 to 3.7 that take no value after a space.
 const switches = ` auto-tls client-cert-auth debug discovery-insecure-skip-tls-verify discovery-insecure-transport
 enable-distributed-tracing enable-grpc-gateway enable-log-rotation enable-pprof enable-v2 force-new-cluster
@@ -17,4 +12,4 @@ experimental-txn-mode-write-with-shared-buffer `
 
 // IsSwitch reports whether a flag of etcd, named without dashes, takes a value only
 // after "=". etcd refuses a word that follows such a flag.
-func IsSwitch(name string) bool { return slices.Contains(strings.Fields(switches), name) }
+func IsSwitch(name string) bool { return listed(switches, name) }

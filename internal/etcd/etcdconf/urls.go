@@ -29,18 +29,19 @@ func (p Port) AdvertiseFlag() string {
 // "peer-cert-file" for the peer port.
 func (p Port) TLSFlag(flag string) string { return [...]string{Client: "", Peer: "peer-"}[p] + flag }
 
-func (p Port) defaultURL() string {
+// DefaultURL is where the port is bound and advertised unless a flag says otherwise.
+func (p Port) DefaultURL() string {
 	return [...]string{Client: "http://localhost:2379", Peer: "http://localhost:2380"}[p]
 }
 
 // ListenURLs returns where the port is bound.
 func (c Config) ListenURLs(p Port) []*url.URL {
-	return ParseURLs(cmp.Or(c.Get(p.ListenFlag()), p.defaultURL()))
+	return ParseURLs(cmp.Or(c.Get(p.ListenFlag()), p.DefaultURL()))
 }
 
 // AdvertisedURLs returns where others are told to reach the port.
 func (c Config) AdvertisedURLs(p Port) []*url.URL {
-	return ParseURLs(cmp.Or(c.Get(p.AdvertiseFlag()), p.defaultURL()))
+	return ParseURLs(cmp.Or(c.Get(p.AdvertiseFlag()), p.DefaultURL()))
 }
 
 // ParseURLs reads a list with commas. It leaves out Unix sockets, and what etcd will refuse by itself.

@@ -1,6 +1,7 @@
 package etcdconf
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,29 +64,37 @@ func CheckEnv(vars []string) error {
 
 // ParseFlags returns each flag as one word with two dashes. A word after a flag is
 // its value, even if the flag is a switch.
-func ParseFlags(args []string) ([]string, error) {
-	return parseFlags(args, func(string) bool { return false })
-}
+func ParseFlags(args []string) ([]string, error) { return parseFlags(args, noSwitch) }
+
+func noSwitch(string) bool { return false }
 
 // ParseCommandLine is like ParseFlags, but a word after a switch stays a word of its
 // own, which etcd refuses as it does on a real host.
 func ParseCommandLine(args []string) ([]string, error) { return parseFlags(args, IsSwitch) }
 
 func parseFlags(args []string, isSwitch func(name string) bool) ([]string, error) {
-	var flags []string
+	flags, err := scanFlags(args, isSwitch)
+	if err != nil {
+		return nil, err
+	}
+	return flags, nil
+}
+
+// scanFlags returns the flags among args, and an error for the first word that it passed over.
+func scanFlags(args []string, isSwitch func(name string) bool) (flags []string, first error) {
 	open := "" // the name of the last flag, while it has no value
 	for _, arg := range args {
 		name := strings.TrimLeft(arg, "-")
 		switch {
 		case strings.Contains(arg, "\x00"):
-			return nil, fmt.Errorf("%q holds a NUL byte", arg)
+			first = cmp.Or(first, fmt.Errorf("%q holds a NUL byte", arg))
 		case name != arg && name != "" && name[0] != '=' && (name[0] < '0' || name[0] > '9'):
 			flags, open = append(flags, "--"+name), name
 			if strings.Contains(name, "=") {
 				open = ""
 			}
 		case open == "":
-			return nil, fmt.Errorf("%q is neither a flag nor the value of one; want --flag=value", arg)
+			first = cmp.Or(first, fmt.Errorf("%q is neither a flag nor the value of one; want --flag=value", arg))
 		case isSwitch(open) && name == arg:
 			flags, open = append(flags, arg), ""
 		default:
@@ -93,5 +102,5 @@ func parseFlags(args []string, isSwitch func(name string) bool) ([]string, error
 			open = ""
 		}
 	}
-	return flags, nil
+	return flags, first
 }

@@ -1,5 +1,3 @@
-// Package etcdlog finds patterns in the lines that etcd logs, in each of its
-// formats: zap's JSON, zap's console form, and the plain text of old releases.
 package etcdlog
 
 import (
@@ -19,7 +17,7 @@ func Matches(pattern *regexp.Regexp, line string) bool {
 	if !strings.Contains(line, `\`) && !anchored(pattern.String()) {
 		return false
 	}
-	return slices.ContainsFunc(fields(line), pattern.MatchString)
+	return slices.ContainsFunc(matchable(line), pattern.MatchString)
 }
 
 // MatchesText reports whether pattern matches text as a whole, or one of its lines under [Matches].
@@ -39,44 +37,23 @@ func anchored(pattern string) bool {
 	return strings.ContainsAny(pattern, "^$") || strings.Contains(pattern, `\A`) || strings.Contains(pattern, `\z`)
 }
 
-func fields(line string) []string {
+// matchable returns the parts of a line that a pattern is tried on, one at a time.
+func matchable(line string) []string {
 	if strings.HasPrefix(line, "{") {
-		return jsonValues(line)
+		return jsonScalars(line)
 	}
-	var found []string
+	var parts []string
 	for column := range strings.SplitSeq(line, "\t") {
-		if found = append(found, column); strings.HasPrefix(column, "{") {
-			found = append(found, jsonValues(column)...)
+		parts = append(parts, column)
+		if strings.HasPrefix(column, "{") {
+			parts = append(parts, jsonScalars(column)...)
 		}
 	}
-	// "2017-01-01 00:00:00.000000 C | etcdmain: message"
-	if _, rest, ok := strings.Cut(line, " | "); ok {
+	if _, rest, ok := strings.Cut(line, capnslogBar); ok {
 		_, message, _ := strings.Cut(rest, ": ")
-		found = append(found, rest, message)
+		parts = append(parts, rest, message)
 	}
-	return slices.DeleteFunc(found, func(field string) bool { return field == "" })
-}
-
-// jsonValues returns the strings and numbers of a JSON text, up to its first error.
-func jsonValues(text string) []string {
-	var values []string
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	for {
-		token, err := decoder.Token()
-		if err != nil {
-			return values
-		}
-		if strings.HasPrefix(strings.TrimLeft(text[decoder.InputOffset():], " "), ":") {
-			continue // a key
-		}
-		switch value := token.(type) {
-		case string:
-			values = append(values, value)
-		case json.Number:
-			values = append(values, value.String())
-		}
-	}
+	return slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 }
 
 // LastWords returns, in short, the line near the end of a program's output that
@@ -93,6 +70,8 @@ func LastWords(lines []string) string {
 			last = strings.TrimSpace(line)
 		}
 	}
+	// Parse would give the same text. But encoding/json makes maps when it first meets a
+	// struct, and a seed replays the same run only while the world makes the same maps.
 	var entry struct{ Msg, Error string }
 	if json.Unmarshal([]byte(last), &entry) == nil && entry.Msg != "" {
 		last = strings.TrimSuffix(entry.Msg+": "+entry.Error, ": ")
@@ -104,9 +83,10 @@ func LastWords(lines []string) string {
 	return last
 }
 
+// complains reports whether a line may be the reason that etcd gives for ending.
 func complains(line string) bool {
 	return slices.ContainsFunc([]string{
-		`"level":"fatal"`, `"level":"panic"`, "\tfatal\t", "\tFATAL\t", " C | ",
+		`"level":"fatal"`, `"level":"panic"`, "\tfatal\t", "\tFATAL\t", " C" + capnslogBar,
 		"failed to verify flags", "permanently removed", "flag provided but not defined", "invalid value ",
 	}, func(sign string) bool { return strings.Contains(line, sign) })
 }

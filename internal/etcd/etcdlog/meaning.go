@@ -45,3 +45,20 @@ func GivesUpFirstStart(lastWords string) bool {
 func CountsOtherMembers(lastWords string) bool {
 	return strings.Contains(lastWords, "member count is unequal")
 }
+
+// Settings returns the configuration that etcd reports as it starts, as --flag=value
+// with commas in lists. It returns nil for any other line.
+func (l Line) Settings() []string {
+	if l.Msg != "starting an etcd server" {
+		return nil
+	}
+	var flags []string
+	for _, f := range l.Fields {
+		value := f.Value
+		if strings.HasPrefix(value, "[") {
+			value = strings.Join(l.List(f.Key), ",")
+		}
+		flags = append(flags, "--"+f.Key+"="+value)
+	}
+	return flags
+}

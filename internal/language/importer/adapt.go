@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 )
 
 // The files that the commands cert and trust write.
@@ -61,7 +63,7 @@ func (m *member) adapt() {
 		if strings.Contains(s.value, "$") || strings.Contains(s.value, "{") && strings.HasSuffix(s.name, "-urls") {
 			m.notes.guess("etcd gets %s as written, with nothing expanded", cmp.Or(s.key, "--"+s.name))
 		}
-		if release := removedIn(s.name); s.medium == asFlag && release > m.release() {
+		if release := etcdconf.RemovedIn(s.name); s.medium == asFlag && release > m.release() {
 			s.until = fmt.Sprint("3.", release)
 			m.notes.guess("--%s is for an etcd before %s, which refuses it", s.name, s.until)
 		}
@@ -91,25 +93,10 @@ func (m *member) dropSockets() {
 	}
 }
 
-// removedIn returns the minor version of the first etcd 3 without a flag, or 0.
-func removedIn(name string) int {
-	switch {
-	case name == "ca-file" || name == "peer-ca-file":
-		return 4
-	case name == "debug" || name == "log-output" || name == "log-package-levels":
-		return 5
-	case name == "enable-v2" || name == "experimental-enable-v2v3" || name == "proxy" || strings.HasPrefix(name, "proxy-"):
-		return 6
-	case strings.HasPrefix(name, "experimental-"):
-		return 7
-	}
-	return 0
-}
-
 // release returns the minor version of the etcd 3 that the files ask for, or 0.
-func (m *member) release() (minor int) {
+func (m *member) release() int {
 	_, tag, _ := strings.Cut(m.image[strings.LastIndex(m.image, "/")+1:], ":")
-	_, _ = fmt.Sscanf(strings.TrimPrefix(cmp.Or(tag, m.get("image-tag")), "v"), "3.%d", &minor) // other tags leave 0
+	minor, _ := etcdconf.Version(cmp.Or(tag, m.get("image-tag"))).Minor()
 	return minor
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 )
 
 // settleBootstrap decides who founds the cluster and who joins it.
@@ -69,7 +71,7 @@ func (c *cluster) lists(founder, m *member) bool {
 func roster(members []*member) string {
 	var entries []string
 	for _, m := range members {
-		for u := range strings.SplitSeq(cmp.Or(m.get(advertisePeer), "http://localhost:2380"), ",") {
+		for u := range strings.SplitSeq(cmp.Or(m.get(advertisePeer), etcdconf.Peer.DefaultURL()), ",") {
 			entries = append(entries, m.name()+"="+u)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/language/cmdline"
 )
 
@@ -114,7 +115,7 @@ func (in *interpolator) environment(nodes layers) (env cmdline.Env) {
 	pass := func(key string) {
 		if value, ok := in.env.Lookup(key); ok {
 			env.Set(key + "=" + value)
-		} else if strings.HasPrefix(key, "ETCD_") {
+		} else if etcdconf.IsEnvName(key) {
 			in.unset = append(in.unset, key)
 		}
 	}
@@ -179,7 +180,7 @@ func (in *interpolator) dotEnv(s *source) (env cmdline.Env, err error) {
 		file.unset = nil
 		value := cmp.Or(m[3], file.expand(quoted+bare))
 		// A dollar inside a password makes a variable of the rest.
-		if isHarmless(flagName(key)) && !strings.ContainsAny(quoted+bare, " \t\n@") {
+		if isHarmless(etcdconf.FlagName(key)) && !strings.ContainsAny(quoted+bare, " \t\n@") {
 			in.unset = append(in.unset, file.unset...)
 		}
 		env.Set(key + "=" + value)

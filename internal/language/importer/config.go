@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/language/cmdline"
 )
 
@@ -78,55 +79,33 @@ func (c *cluster) readConfigFiles() error {
 
 func (m *member) readConfig(s *source) error {
 	s.used = true
-	var doc yaml.Node
-	if err := yaml.Unmarshal([]byte(yamlText(s)), &doc); err != nil {
+	entries, err := etcdconf.ParseFile(yamlText(s))
+	if errors.Is(err, etcdconf.ErrNotMapping) {
+		return fmt.Errorf("%s:1: %w", s.path, err)
+	}
+	if err != nil {
 		return yamlError(s, err)
 	}
-	if len(doc.Content) == 0 || doc.Content[0].Kind != yaml.MappingNode {
-		return fmt.Errorf("%s:1: etcd's configuration is a mapping, with lines such as \"name: n1\"", s.path)
-	}
 	m.set("config-file", configPath)
-	m.readMapping(doc.Content[0], "")
+	m.addEntries(entries, "")
 	return nil
 }
 
-func (m *member) readMapping(mapping *yaml.Node, section string) {
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		key, node := pair[0].Value, pair[1]
-		if node.Alias != nil {
-			node = node.Alias
-		}
-		s := setting{medium: inFile, name: nameInFile(section, key), key: key, section: section, value: node.Value, bare: node.Style == 0}
+func (m *member) addEntries(entries []etcdconf.Entry, section string) {
+	for _, e := range entries {
 		switch {
-		case node.Tag == "!!null" || !isFlagName(key):
-			continue
-		case section == "" && node.Kind == yaml.MappingNode && strings.HasSuffix(key, "-transport-security"):
-			m.readMapping(node, key)
-			continue
-		case node.Kind == yaml.MappingNode:
-			m.notes.leftOut("the section %s", key)
-			continue
-		case node.Kind == yaml.SequenceNode:
-			var items []string
-			for _, item := range node.Content {
-				items = append(items, item.Value)
-			}
-			s.value, s.list = strings.Join(items, ","), true
+		case !isFlagName(e.Key):
+		case e.Shape != etcdconf.Section:
+			m.settings = append(m.settings, setting{
+				medium: inFile, name: e.Flag, key: e.Key, section: section, value: e.Value,
+				bare: e.Shape == etcdconf.Plain, list: e.Shape == etcdconf.List,
+			})
+		case section == "" && etcdconf.IsSecuritySection(e.Key):
+			m.addEntries(e.Entries, e.Key)
+		default:
+			m.notes.leftOut("the section %s", e.Key)
 		}
-		m.settings = append(m.settings, s)
 	}
-}
-
-// nameInFile returns the flag that a key of the file stands for.
-func nameInFile(section, key string) string {
-	side, _, _ := strings.Cut(section, "-")
-	switch key = strings.ToLower(key); {
-	case section != "" && strings.HasPrefix(key, "allowed-"):
-		return side + "-cert-" + key
-	case side == "peer":
-		return "peer-" + key
-	}
-	return key
 }
 
 // configText writes the settings that came from a file, or returns "".

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/etcdsim/etcdsim/fakedns"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/language/cmdline"
 )
 
@@ -57,7 +58,7 @@ func (m *member) names() []string {
 }
 
 func (c *cluster) nameHosts() {
-	taken := []string{zoneFile, tableFile, "default"}
+	taken := []string{zoneFile, tableFile, etcdconf.DefaultName}
 	for i, m := range c.members {
 		candidates := []string{m.host, m.name()}
 		for _, name := range m.names() {

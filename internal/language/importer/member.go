@@ -79,16 +79,12 @@ func (c *cluster) newMember(from *source, origin string, etcd cmdline.Etcd) *mem
 	m.addArgs(etcd.Args)
 	for _, kv := range etcd.Env {
 		// etcd reads no other variable, and the others are where secrets are.
-		if key, value, _ := strings.Cut(kv, "="); strings.HasPrefix(key, "ETCD_") && cmdline.IsName(key) {
-			m.settings = append(m.settings, setting{medium: asVariable, name: flagName(key), key: key, value: value})
+		if key, value, _ := strings.Cut(kv, "="); etcdconf.IsEnvName(key) && cmdline.IsName(key) {
+			m.settings = append(m.settings, setting{medium: asVariable, name: etcdconf.FlagName(key), key: key, value: value})
 		}
 	}
 	c.members = append(c.members, m)
 	return m
-}
-
-func flagName(variable string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(variable, "ETCD_"), "_", "-"))
 }
 
 func (m *member) addArgs(args []string) {
@@ -172,7 +168,7 @@ func (m *member) set(name, value string) {
 	}
 	s := setting{medium: m.medium(), name: name, key: name, value: value}
 	if s.medium == asVariable {
-		s.key = "ETCD_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+		s.key = etcdconf.EnvName(name)
 	}
 	m.settings = append(m.settings, s)
 }
@@ -187,7 +183,7 @@ func (m *member) drop(names ...string) (had bool) {
 	return had
 }
 
-func (m *member) name() string { return cmp.Or(m.get("name"), "default") }
+func (m *member) name() string { return cmp.Or(m.get("name"), etcdconf.DefaultName) }
 
 // urls returns the TCP URLs in some settings.
 func (m *member) urls(names ...string) []*url.URL {
@@ -198,14 +194,10 @@ func (m *member) urls(names ...string) []*url.URL {
 	return urls
 }
 
+// parseURLs returns the TCP URLs that name a host.
 func parseURLs(texts []string) []*url.URL {
-	var urls []*url.URL
-	for _, text := range texts {
-		if u, err := url.Parse(strings.TrimSpace(text)); err == nil && u.Hostname() != "" && (u.Scheme == "http" || u.Scheme == "https") {
-			urls = append(urls, u)
-		}
-	}
-	return urls
+	urls := etcdconf.ParseURLs(strings.Join(texts, ","))
+	return slices.DeleteFunc(urls, func(u *url.URL) bool { return u.Hostname() == "" })
 }
 
 // A peer is what others say about a member.
@@ -218,12 +210,11 @@ type peer struct {
 // initialCluster returns the entries of --initial-cluster, one for each name.
 func (m *member) initialCluster() []peer {
 	var peers []peer
-	for entry := range strings.SplitSeq(m.get("initial-cluster"), ",") {
-		name, u, ok := strings.Cut(strings.TrimSpace(entry), "=")
-		if i := slices.IndexFunc(peers, func(p peer) bool { return p.name == name }); ok && i >= 0 {
-			peers[i].peerURLs = append(peers[i].peerURLs, u)
-		} else if ok && len(peers) <= maxMembers {
-			peers = append(peers, peer{name: name, peerURLs: []string{u}})
+	for _, entry := range etcdconf.ParseInitialCluster(m.get("initial-cluster")) {
+		if i := slices.IndexFunc(peers, func(p peer) bool { return p.name == entry.Name }); i >= 0 {
+			peers[i].peerURLs = append(peers[i].peerURLs, entry.URL)
+		} else if len(peers) <= maxMembers {
+			peers = append(peers, peer{name: entry.Name, peerURLs: []string{entry.URL}})
 		}
 	}
 	return peers

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
 	"github.com/etcdsim/etcdsim/reports"
 )
@@ -93,7 +94,7 @@ func milestone(e *reports.Event) string {
 	case reports.KindFault, reports.KindHeal:
 		return string(e.Kind) + e.Fault.Area
 	case reports.KindLog:
-		if strings.Contains(e.Text, " became leader at term ") {
+		if _, elected := etcdlog.ElectionIn(e.Text); elected {
 			return "leads"
 		}
 	}
@@ -102,8 +103,7 @@ func milestone(e *reports.Event) string {
 
 // placeOf returns the caller of a line of zap's, or else its first words without digits.
 func placeOf(line string) string {
-	if _, rest, ok := strings.Cut(line, `"caller":"`); ok {
-		place, _, _ := strings.Cut(rest, `"`)
+	if place, ok := etcdlog.Caller(line); ok {
 		return place
 	}
 	return strings.Map(func(r rune) rune {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
 	"github.com/etcdsim/etcdsim/reports"
-	"github.com/etcdsim/etcdsim/reports/internal/logline"
 )
 
 // Etcd is the program whose runs give a host its state.
@@ -90,7 +90,7 @@ type Run struct {
 // An Entry is one log line.
 type Entry struct {
 	At time.Duration
-	logline.Line
+	etcdlog.Line
 }
 
 // Last returns the latest run of a program, or nil.
@@ -210,7 +210,7 @@ func (b *builder) hostEvent(h *Host, e *reports.Event) {
 			h.setView(View{At: e.At})
 		}
 	case reports.KindLog:
-		line := logline.Parse(e.Text)
+		line := etcdlog.Parse(e.Text)
 		run.Lines = append(run.Lines, Entry{e.At, line})
 		if program == Etcd {
 			run.raft(line.Msg)

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
 	"github.com/etcdsim/etcdsim/reports"
-	"github.com/etcdsim/etcdsim/reports/internal/logline"
 )
 
 // membership applies a log line to the table that the host holds. Before 3.5 the
 // facts are words of the message, and from then on fields.
-func (b *builder) membership(h *Host, run *Run, at time.Duration, l logline.Line) {
+func (b *builder) membership(h *Host, run *Run, at time.Duration, l etcdlog.Line) {
 	wasRecovering := run.recovering
 	run.recovering = l.Msg == "recovered/added member from store"
 	if !strings.Contains(l.Msg, "member") && !strings.HasPrefix(l.Msg, "published ") {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/engine/sim"
-	"github.com/etcdsim/etcdsim/internal/engine/sim/programs/embedflags"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 )
 
 func init() {
 	embed.SimStarting = func(cfg *embed.Config) {
-		sim.WithLocalEtcd(func(etcd engine.LocalEtcd) { etcd.Embedded(embedflags.Of(cfg)) })
+		sim.WithLocalEtcd(func(etcd engine.LocalEtcd) { etcd.Embedded(etcdconf.EmbedFlags(cfg)) })
 	}
 }

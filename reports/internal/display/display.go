@@ -1,4 +1,5 @@
-package logline
+// Package display makes text from a scenario or a log fit to be shown.
+package display
 
 import (
 	"fmt"
@@ -6,26 +7,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 )
-
-// Brief returns the message with the fields that tell most, and its error last.
-func (l Line) Brief() string {
-	var b strings.Builder
-	b.WriteString(l.Msg)
-	for _, f := range l.Fields {
-		switch f.Key {
-		case "remote-peer-id", "remote-peer-id-from", "remote-addr", "address", "url", "host", "path", "target",
-			"local-member-cluster-id", "remote-peer-cluster-id", "environment-variable", "conflicting-flag",
-			"data-dir", "file", "alarm", "took", "reason", "requested-member-add":
-			if f.Value != "" {
-				fmt.Fprintf(&b, " %s=%s", f.Key, f.Value)
-			}
-		}
-	}
-	if err := l.Get("error"); err != "" {
-		b.WriteString(": " + strings.ReplaceAll(err, "\n", "; "))
-	}
-	return b.String()
-}
 
 // Safe returns s with control characters, direction overrides and bytes that
 // are not UTF-8 spelled as Go escapes, so that it can steer no terminal and

@@ -1,13 +1,10 @@
-// Package logline reads etcd's log lines in every form that etcd has written
-// them (zap's JSON and console forms, and capnslog), behind whatever a log
-// collector put in front. It knows nothing of what the messages mean.
-package logline
+package etcdlog
 
 import (
 	"strings"
 )
 
-// Level is how grave a line is.
+// Level is the severity of a line.
 type Level uint8
 
 // The levels. A line that names none is Plain.
@@ -85,6 +82,18 @@ func Parse(raw string) Line {
 	return line
 }
 
+// Caller returns the place in etcd's source, such as "raft/raft.go:912", that wrote a
+// line of JSON. It decodes nothing else, so it is cheap enough for every line of a run.
+func Caller(raw string) (place string, ok bool) {
+	const key = `"caller":`
+	at := strings.Index(raw, key+`"`)
+	if at < 0 {
+		return "", false
+	}
+	place, _ = jsonValue(raw[at+len(key):])
+	return place, true
+}
+
 func parseLevel(name string) Level {
 	switch strings.ToLower(name) {
 	case "debug", "d", "t":
@@ -101,7 +110,8 @@ func parseLevel(name string) Level {
 	return Plain
 }
 
-// Each form returns the offset at which etcd's own text begins, or -1.
+// The parser of each form also returns the offset at which etcd's own text begins, or
+// -1 if the line is not in that form.
 
 func parseJSON(raw string) (Line, int) {
 	at := strings.Index(raw, `{"level":`)
@@ -135,7 +145,7 @@ func parseJSON(raw string) (Line, int) {
 }
 
 // parseConsole reads "TIME level [logger] caller.go:12 message {fields}". Tabs
-// part the columns until a terminal or syslog rewrites them.
+// separate the columns until a terminal or syslog rewrites them.
 func parseConsole(raw string) (Line, int) {
 	if !strings.Contains(raw, ".go:") {
 		return Line{}, -1
@@ -144,7 +154,8 @@ func parseConsole(raw string) (Line, int) {
 	for rest := raw; rest != ""; {
 		at := len(raw) - len(rest)
 		var stamp string
-		if stamp, rest = word(rest); !isDate(stamp) {
+		stamp, rest = word(rest)
+		if !isDate(stamp) {
 			continue
 		}
 		name, after := word(rest)
@@ -154,7 +165,8 @@ func parseConsole(raw string) (Line, int) {
 		}
 		caller, after := word(after)
 		if !strings.Contains(caller, ".go:") {
-			if caller, after = word(after); !strings.Contains(caller, ".go:") {
+			caller, after = word(after) // the first word was the logger's name
+			if !strings.Contains(caller, ".go:") {
 				continue
 			}
 		}
@@ -166,6 +178,9 @@ func parseConsole(raw string) (Line, int) {
 	}
 	return Line{}, -1
 }
+
+// capnslogBar stands between the level and the rest of a line of capnslog.
+const capnslogBar = " | "
 
 // parseCapnslog reads "2017-01-02 03:04:05.678901 W | package: message", and
 // raft's "raft2020/01/02 03:04:05 INFO: message" of etcd 3.4.
@@ -180,7 +195,7 @@ func parseCapnslog(raw string) (Line, int) {
 	}
 	const stamp = len("2017-01-02 03:04:05.678901")
 	for from := 0; ; {
-		i := strings.Index(raw[from:], " | ")
+		i := strings.Index(raw[from:], capnslogBar)
 		if i < 0 {
 			return Line{}, -1
 		}
@@ -190,7 +205,7 @@ func parseCapnslog(raw string) (Line, int) {
 		if at < 0 || !isDate(raw[at:]) || parseLevel(raw[i-1:i]) == Plain {
 			continue
 		}
-		line := Line{Time: raw[at : at+stamp], Level: parseLevel(raw[i-1 : i]), Msg: raw[i+3:]}
+		line := Line{Time: raw[at : at+stamp], Level: parseLevel(raw[i-1 : i]), Msg: raw[i+len(capnslogBar):]}
 		if pkg, msg, ok := strings.Cut(line.Msg, ": "); ok && !strings.Contains(pkg, " ") {
 			line.Msg = msg
 		}
@@ -198,7 +213,7 @@ func parseCapnslog(raw string) (Line, int) {
 	}
 }
 
-// splitPrefix parts what a collector wrote from the text after it, and finds
+// splitPrefix separates what a collector wrote from the text after it, and finds
 // the name of the writer and syslog's tag there.
 func splitPrefix(s string) (source, tag, text string) {
 	if strings.HasPrefix(s, "[pod/") { // kubectl logs --prefix
@@ -213,7 +228,9 @@ func splitPrefix(s string) (source, tag, text string) {
 	}
 	// journald and syslog: up to three words of time, the host, then "unit[pid]:".
 	if i := strings.Index(s, "]: "); i > 0 && i < 160 {
-		if w := strings.Fields(s[:i]); len(w) >= 3 && len(w) <= 6 && strings.Contains(w[len(w)-1], "[") && strings.Contains(strings.Join(w[:len(w)-2], ""), ":") {
+		w := strings.Fields(s[:i])
+		if len(w) >= 3 && len(w) <= 6 && strings.Contains(w[len(w)-1], "[") &&
+			strings.Contains(strings.Join(w[:len(w)-2], ""), ":") {
 			tag, _, _ = strings.Cut(w[len(w)-1], "[")
 			return w[len(w)-2], tag, s[i+3:]
 		}
@@ -224,7 +241,8 @@ func splitPrefix(s string) (source, tag, text string) {
 			return w[len(w)-2], w[len(w)-1], s[i+2:]
 		}
 	}
-	if first, rest = word(s); isDate(first) && strings.Contains(first, "T") { // --timestamps, or a CRI file
+	first, rest = word(s)
+	if isDate(first) && strings.Contains(first, "T") { // --timestamps, or a CRI file
 		s = rest
 		for _, stream := range []string{"stderr F ", "stdout F "} {
 			s = strings.TrimPrefix(s, stream)

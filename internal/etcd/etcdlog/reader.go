@@ -1,4 +1,4 @@
-package logline
+package etcdlog
 
 import (
 	"bufio"

@@ -1,4 +1,4 @@
-package logline
+package etcdlog
 
 import (
 	"encoding/json"
@@ -12,16 +12,49 @@ func jsonFields(s string) []Field {
 	fields := make([]Field, 0, 8)
 	s = s[1:]
 	for {
-		if s = strings.TrimLeft(s, " ,"); !strings.HasPrefix(s, `"`) {
+		s = strings.TrimLeft(s, " ,")
+		if !strings.HasPrefix(s, `"`) {
 			return fields
 		}
 		var f Field
 		f.Key, s = jsonValue(s)
-		if s = strings.TrimLeft(s, " "); !strings.HasPrefix(s, ":") {
+		s = strings.TrimLeft(s, " ")
+		if !strings.HasPrefix(s, ":") {
 			return fields
 		}
 		f.Value, s = jsonValue(strings.TrimLeft(s[1:], " "))
 		fields = append(fields, f)
+	}
+}
+
+// jsonScalars returns the strings and numbers at any depth of a JSON text, but not its
+// keys. It stops at the first word that is not JSON.
+func jsonScalars(s string) []string {
+	const spaces = " \t\r\n"
+	const separators = "{}[],:" + spaces
+	var scalars []string
+	for {
+		s = strings.TrimLeft(s, separators)
+		if strings.HasPrefix(s, `"`) {
+			var text string
+			text, s = jsonValue(s)
+			if isKey := strings.HasPrefix(strings.TrimLeft(s, spaces), ":"); !isKey {
+				scalars = append(scalars, text)
+			}
+			continue
+		}
+		end := strings.IndexAny(s, separators)
+		if end < 0 {
+			return scalars
+		}
+		switch literal := s[:end]; {
+		case literal == "true", literal == "false", literal == "null":
+		case strings.Trim(literal, "0123456789+-.eE") == "" && strings.ContainsAny(literal[:1], "-0123456789"):
+			scalars = append(scalars, literal)
+		default:
+			return scalars
+		}
+		s = s[end:]
 	}
 }
 
@@ -47,7 +80,8 @@ func jsonValue(s string) (value, rest string) {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return s[:i], s[i:]
 			}
 		case ',':

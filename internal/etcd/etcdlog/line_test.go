@@ -1,4 +1,4 @@
-package logline
+package etcdlog
 
 import (
 	"encoding/json"
@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 )
@@ -106,12 +105,6 @@ func TestScan(t *testing.T) {
 	}
 }
 
-func TestSafe(t *testing.T) {
-	if got, want := Safe("a\x1b[2J\x00\xff\u202e\u009b\r\té\n"), `a\x1b[2J\x00\xff\u202e\u009b\x0d`+"\té\n"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	for prefix := range prefixes {
 		for _, line := range []string{jsonLine, consoleLine, capnsLine} {
@@ -123,8 +116,8 @@ func FuzzParse(f *testing.F) {
 		for _, raw := range scanned(t, log) {
 			line := Parse(raw)
 			line.List("urls")
-			if brief := Clip(Safe(line.Brief()), 40); !utf8.ValidString(brief) || strings.ContainsFunc(brief, harmful) {
-				t.Errorf("%q is not safe", brief)
+			if brief := line.Brief(); !strings.HasPrefix(brief, line.Msg) {
+				t.Errorf("%q does not begin with the message %q", brief, line.Msg)
 			}
 		}
 		// Whatever a message holds, it comes back as encoding/json reads it.
@@ -137,4 +130,22 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("got %+v, want the message %q", got, want)
 		}
 	})
+}
+
+func TestCaller(t *testing.T) {
+	for line, want := range map[string]string{jsonLine: "rafthttp/probing_status.go:68", capnsLine: ""} {
+		if got, ok := Caller(line); got != want || ok != (want != "") {
+			t.Errorf("%s: got %q, %v", line, got, ok)
+		}
+	}
+}
+
+func TestSettings(t *testing.T) {
+	got := Parse(`{"level":"info","msg":"starting an etcd server","name":"a","cors":["x","y"],"pre-vote":true}`).Settings()
+	if want := []string{"--name=a", "--cors=x,y", "--pre-vote=true"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := Parse(jsonLine).Settings(); got != nil {
+		t.Errorf("got %q from another message", got)
+	}
 }

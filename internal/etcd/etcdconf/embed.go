@@ -1,6 +1,4 @@
-// Package embedflags describes an embed.Config as the flags that would give it.
-// It uses reflection, as the names of the fields differ between releases.
-package embedflags
+package etcdconf
 
 import (
 	"fmt"
@@ -9,8 +7,8 @@ import (
 	"strings"
 )
 
-// fields lists each flag that the harness reads, and then its fields' paths.
-const fields = `
+// embedFields lists each flag that the harness reads, and then its fields' paths.
+const embedFields = `
 name Name
 data-dir Dir
 wal-dir WalDir
@@ -34,17 +32,18 @@ peer-trusted-ca-file PeerTLSInfo.TrustedCAFile
 peer-cert-allowed-cn PeerTLSInfo.AllowedCNs PeerTLSInfo.AllowedCN
 peer-cert-allowed-hostname PeerTLSInfo.AllowedHostnames PeerTLSInfo.AllowedHostname`
 
-// Of returns the flags for a configuration. It leaves out fields that are zero.
-func Of[Config any](cfg *Config) []string {
+// EmbedFlags returns the flags that would give an embed.Config, less the fields that are
+// zero. It uses reflection, as the names of the fields differ between releases.
+func EmbedFlags[EmbedConfig any](cfg *EmbedConfig) []string {
 	if cfg == nil {
 		return nil
 	}
 	var flags []string
-	for line := range strings.Lines(strings.TrimSpace(fields)) {
+	for line := range strings.Lines(strings.TrimSpace(embedFields)) {
 		words := strings.Fields(line)
 		for _, path := range words[1:] {
-			if field := follow(reflect.ValueOf(cfg).Elem(), path); field.IsValid() && !field.IsZero() {
-				flags = append(flags, "--"+words[0]+"="+text(field))
+			if field := fieldAt(reflect.ValueOf(cfg).Elem(), path); field.IsValid() && !field.IsZero() {
+				flags = append(flags, "--"+words[0]+"="+fieldText(field))
 				break
 			}
 		}
@@ -52,16 +51,17 @@ func Of[Config any](cfg *Config) []string {
 	return flags
 }
 
-func follow(v reflect.Value, path string) reflect.Value {
+func fieldAt(v reflect.Value, path string) reflect.Value {
 	for name := range strings.SplitSeq(path, ".") {
-		if v = v.FieldByName(name); !v.IsValid() {
+		v = v.FieldByName(name)
+		if !v.IsValid() {
 			break
 		}
 	}
 	return v
 }
 
-func text(field reflect.Value) string {
+func fieldText(field reflect.Value) string {
 	switch value := field.Interface().(type) {
 	case []url.URL:
 		urls := make([]string, len(value))
