@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
@@ -213,7 +212,7 @@ func (b *builder) hostEvent(h *Host, e *reports.Event) {
 		line := etcdlog.Parse(e.Text)
 		run.Lines = append(run.Lines, Entry{e.At, line})
 		if program == Etcd {
-			run.raft(line.Msg)
+			run.follow(line)
 			b.membership(h, run, e.At, line)
 		}
 	case reports.KindPause, reports.KindResume:
@@ -251,27 +250,16 @@ func (h *Host) state(r *Run) State {
 	return Follower
 }
 
-// raft follows the lines of etcd's raft library.
-func (r *Run) raft(msg string) {
-	if strings.HasPrefix(msg, "ready to serve client requests") {
-		r.Ready = true
-	}
-	if !strings.HasPrefix(msg, "newRaft ") && !strings.HasPrefix(msg, "raft.node: ") && !strings.Contains(msg, " switched to configuration ") {
-		return
-	}
-	switch w := strings.Fields(msg); {
-	case len(w) < 5:
-	case w[0] == "newRaft":
-		r.ID = parseID(w[1])
-	case w[2] == "elected":
-		r.Lead = parseID(w[4])
-	case w[2] == "changed" && len(w) > 7:
-		r.Lead = parseID(w[7])
-	case w[2] == "lost":
-		r.Lead = 0
-	case w[1] == "switched":
-		// The list is hexadecimal from etcd 3.7 on, and decimal before.
-		learners := strings.Fields(between(msg, "learners=(", ")"))
-		r.learner = slices.Contains(learners, w[0]) || slices.Contains(learners, fmt.Sprint(parseID(w[0])))
+// follow updates the run's state by a line of its log.
+func (r *Run) follow(line etcdlog.Line) {
+	r.Ready = r.Ready || line.IsReady()
+	switch news := line.Raft(); news.Kind {
+	case etcdlog.RaftStarted:
+		r.ID = news.ID
+	case etcdlog.RaftLeaderChanged:
+		r.Lead = news.ID
+	case etcdlog.RaftReconfigured:
+		r.learner = news.Learner
+	case etcdlog.RaftNothing:
 	}
 }

@@ -3,7 +3,6 @@ package history
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -24,9 +23,9 @@ func (b *builder) membership(h *Host, run *Run, at time.Duration, l etcdlog.Line
 	}
 	table := slices.Clone(h.View().Table)
 	row := func(id string) *reports.Member {
-		i := slices.IndexFunc(table, func(m reports.Member) bool { return m.ID == parseID(id) })
+		i := slices.IndexFunc(table, func(m reports.Member) bool { return m.ID == etcdlog.ParseID(id) })
 		if i < 0 {
-			i, table = len(table), append(table, reports.Member{ID: parseID(id)})
+			i, table = len(table), append(table, reports.Member{ID: etcdlog.ParseID(id)})
 		}
 		return &table[i]
 	}
@@ -35,7 +34,7 @@ func (b *builder) membership(h *Host, run *Run, at time.Duration, l etcdlog.Line
 		m.PeerURLs, m.Learner = urls, learner == "true"
 	}
 	remove := func(id string) {
-		table = slices.DeleteFunc(table, func(m reports.Member) bool { return m.ID == parseID(id) })
+		table = slices.DeleteFunc(table, func(m reports.Member) bool { return m.ID == etcdlog.ParseID(id) })
 	}
 	switch w := strings.Fields(l.Msg); {
 	case run.recovering:
@@ -52,7 +51,7 @@ func (b *builder) membership(h *Host, run *Run, at time.Duration, l etcdlog.Line
 	case l.Msg == "promote member":
 		for i, m := range table {
 			// Early 3.5 does not say whom it promotes, and allows only one learner.
-			if id := l.Get("promoted-member-id"); id == "" || m.ID == parseID(id) {
+			if id := l.Get("promoted-member-id"); id == "" || m.ID == etcdlog.ParseID(id) {
 				table[i].Learner = false
 			}
 		}
@@ -113,14 +112,6 @@ func sameMember(a, b reports.Member) bool {
 }
 
 // parseID returns zero, which no member has, for what is not an ID.
-func parseID(hex string) uint64 {
-	id, err := strconv.ParseUint(hex, 16, 64)
-	if err != nil {
-		return 0
-	}
-	return id
-}
-
 func between(s, before, after string) string {
 	_, s, _ = strings.Cut(s, before)
 	s, _, _ = strings.Cut(s, after)
