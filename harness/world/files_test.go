@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"net/netip"
 	"testing"
+
+	"github.com/etcdsim/etcdsim/internal/engine/enginetest"
 )
 
 func wantFile(t *testing.T, w *World, name, want string) {
@@ -15,7 +17,7 @@ func wantFile(t *testing.T, w *World, name, want string) {
 }
 
 func TestPreloadedFilesWin(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *World, _ *puppets) {
+	inWorld(t, func(t *testing.T, w *World, _ *enginetest.Engine) {
 		ok(t, errors.Join(w.Preload("n2/etc/hosts", []byte("mine")), w.Preload("n2/etc/etcd/ca.crt", []byte("mine"))))
 		ok(t, w.AddHost("n2", netip.MustParseAddr("10.0.0.12")))
 		ok(t, w.Trust(TrustOptions{}, "n2"))
@@ -27,7 +29,7 @@ func TestPreloadedFilesWin(t *testing.T) {
 
 // Root passes this without the world's help, so it tells most as an ordinary user.
 func TestModesDoNotBindTheScenario(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *World, _ *puppets) {
+	inWorld(t, func(t *testing.T, w *World, _ *enginetest.Engine) {
 		ok(t, w.Preload("n1/a/b/f", []byte("data\x00\x00")))
 		ok(t, errors.Join(w.Chmod("n1/a/b/f", 0), w.Chmod("n1/a/b", 0o500), w.Chmod("n1/a", 0)))
 		ok(t, errors.Join(w.WriteFile("n1/a/b/g", []byte("new")), w.Mkdir("n1/a/c/d"), w.Chmod("n1/a/c", 0o111)))
@@ -48,7 +50,7 @@ func TestModesDoNotBindTheScenario(t *testing.T) {
 }
 
 func TestFilesStayInside(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *World, _ *puppets) {
+	inWorld(t, func(t *testing.T, w *World, _ *enginetest.Engine) {
 		for _, name := range []string{"", "../x", "n1/../../x", t.TempDir() + "/x"} {
 			wantError(t, w.WriteFile(name, nil), ErrBadScenario, "not inside the work directory")
 			wantError(t, w.Copy("n1/etc/hosts", name), ErrBadScenario, "not inside the work directory")

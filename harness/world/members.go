@@ -1,16 +1,41 @@
 package world
 
 import (
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
+	"github.com/etcdsim/etcdsim/internal/world/cluster"
 	"github.com/etcdsim/etcdsim/reports"
 )
+
+// The names that [World.Pick] resolves.
+const (
+	AnyLeader   = cluster.AnyLeader
+	AnyFollower = cluster.AnyFollower
+)
+
+// Pick returns the host that [AnyLeader] or [AnyFollower] stands for now, and any
+// other host's name unchanged. It waits up to 10 s for an election. The leader is
+// that of the highest term, and the follower is the first voter that has a leader.
+func (w *World) Pick(host string) (picked string, err error) { return w.cluster.Pick(host) }
+
+// Healthy asserts that each member serves a linearizable read within 3 s. A
+// learner must have a leader and serve a serializable one.
+func (w *World) Healthy(hosts ...string) error { return w.cluster.Healthy(hosts...) }
+
+// Leader asserts that the member holds itself to be the leader.
+func (w *World) Leader(host string) error { return w.cluster.Leader(host) }
+
+// Term returns the raft term that the member is in.
+func (w *World) Term(host string) (uint64, error) { return w.cluster.Term(host) }
+
+// MemberID returns the ID of the host's member, which need not run.
+func (w *World) MemberID(host string) (uint64, error) { return w.cluster.MemberID(host) }
+
+// Clusters asserts that the running members, ready or not, hold n different cluster IDs.
+func (w *World) Clusters(n int) error { return w.cluster.Clusters(n) }
+
+// Converged asserts that every member is running and healthy, with one cluster
+// ID, one member table, and one key-value hash at a common revision. The members
+// are the rows of the table, and every running etcd that was not removed.
+func (w *World) Converged() error { return w.cluster.Converged() }
 
 // MembersOptions say whose member table is read, and what it must hold. A zero
 // field asks nothing.
@@ -28,127 +53,43 @@ type MembersOptions struct {
 // a table that fits opts, and that they hold the same. It needs no quorum. It
 // returns the table that they agree on, whether or not that fits.
 func (w *World) Members(opts MembersOptions) (reports.Table, error) {
-	named := slices.Concat(opts.Voters, opts.Learners)
-	if _, err := w.hostsNamed(named); err != nil {
-		return nil, err
-	}
-	for i, name := range named {
-		if slices.Contains(named[:i], name) {
-			return nil, badf("%s is named twice; a member is a voter or a learner", name)
-		}
-	}
-	views, err := w.viewsFor(opts.From)
-	if err != nil {
-		return nil, err
-	}
-	first, agreed := views[0], views[0].table
-	var disagreement error
-	for _, v := range views[1:] {
-		if diff := reports.Expect(first.table).Diff(v.table); diff != "" && disagreement == nil {
-			agreed = nil
-			disagreement = failf("want %s to hold the same member table as %s; to ask one alone, use -from=HOST\n%s", v.host(), first.host(), diff)
-		}
-	}
-	for _, v := range views {
-		if err := w.checkTable(v, opts); err != nil {
-			return agreed, err
-		}
-	}
-	return agreed, disagreement
+	return w.cluster.Members(cluster.MembersOptions(opts))
 }
 
-func (w *World) viewsFor(from string) ([]view, error) {
-	if from != "" {
-		v, err := w.viewFrom(from)
-		return []view{v}, err
-	}
-	type answer struct {
-		view
-		absent string // why it does not count
-		err    error
-	}
-	var views []view
-	var absent []string
-	for _, a := range inParallel(w.runningMembers(), func(r *run) answer {
-		st, err := r.probe.status()
-		if !answered(err) {
-			return answer{absent: fmt.Sprintf("%s serves no clients: %s", r.service, explain(err))}
-		}
-		v, viewErr := r.probe.view()
-		switch {
-		case viewErr != nil:
-			return answer{err: failf("%s does not tell its members: %s", r.service, explain(viewErr))}
-		case err == nil && st.IsLearner || !w.votes(v):
-			return answer{absent: r.service.String() + " is no voter"}
-		}
-		return answer{view: v}
-	}) {
-		switch {
-		case a.err != nil:
-			return nil, a.err
-		case a.absent != "":
-			absent = append(absent, a.absent)
-		default:
-			views = append(views, a.view)
-		}
-	}
-	switch {
-	case len(views) > 0:
-		return views, nil
-	case len(absent) == 0:
-		return nil, failf("want a member table, but no member is running")
-	}
-	return nil, failf("want a member table, but no voter serves; -from=HOST asks one that is not ready\n%s", strings.Join(absent, "\n"))
+// MemberOptions say how a change of membership is made.
+type MemberOptions struct {
+	Via     string // the member that gets the call; by default the first running voter on another host
+	Learner bool   // for AddMember
+	// Retrying accepts a failed call once the table shows the change, since an
+	// earlier call may have timed out and still applied.
+	Retrying bool
 }
 
-// answered reports whether a call reached a server that serves, even to be refused.
-func answered(err error) bool {
-	var login *loginError
-	st, fromGRPC := status.FromError(err)
-	return errors.As(err, &login) || fromGRPC && !slices.Contains([]codes.Code{codes.Unavailable, codes.DeadlineExceeded, codes.Canceled}, st.Code())
+// AddMember makes one call to add the host. On success it configures the host
+// like its peers, keeping what is already set, to join as existing. It starts nothing.
+func (w *World) AddMember(host string, opts MemberOptions) error {
+	return w.cluster.AddMember(host, cluster.MemberOptions(opts))
 }
 
-func (w *World) checkTable(v view, opts MembersOptions) error {
-	if opts.Table != nil {
-		if diff := opts.Table.Diff(v.table); diff != "" {
-			return failf("%s holds another member table\n%s", v.host(), diff)
-		}
-	}
-	if opts.Count != 0 && len(v.table) != opts.Count {
-		return failf("want %d members, got %d on %s:\n%s", opts.Count, len(v.table), v.host(), v.table)
-	}
-	if len(opts.Voters)+len(opts.Learners) == 0 {
-		return nil
-	}
-	var wrong []string
-	unclaimed := slices.Clone(v.table)
-	for _, name := range slices.Concat(opts.Voters, opts.Learners) {
-		s, err := w.service(name)
-		if err != nil {
-			return err
-		}
-		m, listed := w.rowOf(s, v.table)
-		at := slices.IndexFunc(unclaimed, func(other reports.Member) bool { return other.ID == m.ID })
-		if !listed || at < 0 {
-			wrong = append(wrong, name+" is missing")
-			continue
-		}
-		unclaimed = slices.Delete(unclaimed, at, at+1)
-		switch learner := slices.Contains(opts.Learners, name); {
-		case m.Learner && !learner:
-			wrong = append(wrong, name+" is a learner")
-		case learner && !m.Learner:
-			wrong = append(wrong, name+" is a voter")
-		case m.Name == "" || len(m.ClientURLs) == 0:
-			wrong = append(wrong, name+" has not started")
-		}
-	}
-	for _, m := range unclaimed {
-		wrong = append(wrong, fmt.Sprintf("member %x at %s is unexpected", m.ID, strings.Join(m.PeerURLs, ",")))
-	}
-	if len(wrong) == 0 {
-		return nil
-	}
-	return failf("want voters [%s] and learners [%s], but %s; got on %s:\n%s",
-		strings.Join(opts.Voters, ","), strings.Join(opts.Learners, ","), strings.Join(wrong, ", "), v.host(), v.table)
+// PromoteMember makes one call to turn the host's learner into a voter.
+func (w *World) PromoteMember(host string, opts MemberOptions) error {
+	return w.cluster.PromoteMember(host, cluster.MemberOptions(opts))
 }
+
+// RemoveMember makes one call to remove the host's member. Its data and records stay.
+func (w *World) RemoveMember(host string, opts MemberOptions) error {
+	return w.cluster.RemoveMember(host, cluster.MemberOptions(opts))
+}
+
+// UpdateMember makes one call to replace the member's peer URLs, which commas
+// separate. The host's flags stay as they were.
+func (w *World) UpdateMember(host, peerURLs string, opts MemberOptions) error {
+	return w.cluster.UpdateMember(host, peerURLs, cluster.MemberOptions(opts))
+}
+
+// Join adds each host as a learner, starts it and promotes it, with retries, and
+// waits until it is healthy.
+func (w *World) Join(hosts ...string) error { return w.cluster.Join(hosts...) }
+
+// Elect makes the member the leader, by asking the leader to hand over.
+func (w *World) Elect(host string) error { return w.cluster.Elect(host) }

@@ -1,102 +1,73 @@
 package world
 
 import (
-	"fmt"
+	"regexp"
 	"time"
-)
 
-// Checks come quickly at first, when most conditions are about to hold, and then
-// seldom enough to cost little.
-const (
-	firstPoll = 20 * time.Millisecond
-	lastPoll  = 500 * time.Millisecond
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
+	"github.com/etcdsim/etcdsim/internal/world/supervise"
 )
 
 // Sleep lets time pass.
-func (w *World) Sleep(d time.Duration) error { return w.sleepUnless(d, nil) }
-
-func (w *World) sleepUnless(d time.Duration, wake <-chan struct{}) error {
-	if d < 0 {
-		return badf("cannot wait for %v; want a duration of zero or more", d)
-	}
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-	case <-wake:
-	case <-w.ctx.Done():
-		return closed()
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.broken
-}
-
-func (w *World) await(done <-chan struct{}) error {
-	select {
-	case <-done:
-		return nil
-	case <-w.ctx.Done():
-		return closed()
-	}
-}
-
-func closed() error { return harnessf("the world is closed") }
+func (w *World) Sleep(d time.Duration) error { return w.hosts.Sleep(d) }
 
 // Eventually calls check until it returns nil. It begins no call once within has
 // passed, and gives up at once on [ErrBadScenario] and [ErrHarness].
 func (w *World) Eventually(within time.Duration, check func() error) error {
-	deadline := time.Now().Add(within)
-	for pause := firstPoll; ; pause = min(pause*3/2, lastPoll) {
-		err := classify(check())
-		if err == nil || fatal(err) {
-			return err
-		}
-		left := time.Until(deadline)
-		if left <= 0 {
-			return fmt.Errorf("still failing after %v: %w", within, err)
-		}
-		if err := w.Sleep(min(pause, left)); err != nil {
-			return err
-		}
-	}
+	return w.hosts.Eventually(within, check)
 }
 
 // Always calls check now, at the end of d, at least twice a second between, and
 // whenever a member or a service exits or is paused. It returns the first error.
-func (w *World) Always(d time.Duration, check func() error) error {
-	began := time.Now()
-	pause := min(max(d/50, firstPoll), lastPoll)
-	for {
-		held, halted := time.Since(began), w.nextHalt()
-		if err := classify(check()); fatal(err) {
-			return err
-		} else if err != nil {
-			return fmt.Errorf("failed after %v of %v: %w", held.Round(time.Millisecond), d, err)
-		}
-		if held >= d {
-			return nil
-		}
-		if err := w.sleepUnless(max(0, min(pause, d-time.Since(began))), halted); err != nil {
-			return err
-		}
-	}
+func (w *World) Always(d time.Duration, check func() error) error { return w.hosts.Always(d, check) }
+
+// After calls f in the background once d has passed. label stands for it in errors.
+func (w *World) After(d time.Duration, label string, f func() error) error {
+	return w.tasks.After(d, label, f)
 }
 
-// nextHalt returns a channel that closes when a service next exits or is paused.
-func (w *World) nextHalt() <-chan struct{} {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.halted == nil {
-		w.halted = make(chan struct{})
+// Anytime is like [World.After], at a moment up to within from now that the seed picks.
+func (w *World) Anytime(within time.Duration, label string, f func() error) error {
+	if within < 0 {
+		return outcome.Badf("cannot wait for %v; want a duration of zero or more", within)
 	}
-	return w.halted
+	return w.After(w.chooser.Delay(w.hosts.Elapsed(), within), label, f)
 }
 
-// noteHalt needs w.mu held.
-func (w *World) noteHalt() {
-	if w.halted != nil {
-		close(w.halted)
-		w.halted = nil
+// When calls f in the background the next time that etcd on host logs a matching
+// line. etcd gets no further until f has begun.
+func (w *World) When(host string, pattern *regexp.Regexp, label string, f func() error) error {
+	if pattern == nil {
+		return outcome.Badf("%s has no pattern", label)
 	}
+	return w.tasks.When(host, supervise.Line{Pattern: pattern}, 0, label, f)
 }
+
+// WhenSync is like When, for the next disk sync that etcd begins. It needs the simulator.
+func (w *World) WhenSync(host, label string, f func() error) error {
+	return w.tasks.When(host, supervise.Sync{}, 0, label, f)
+}
+
+// WhenWithin is like When, or like WhenSync if pattern is nil, but it gives up
+// after within, and that is no failure.
+func (w *World) WhenWithin(within time.Duration, host string, pattern *regexp.Regexp, label string, f func() error) error {
+	if within <= 0 {
+		return outcome.Badf("%s would wait for %v; want a duration above zero", label, within)
+	}
+	if pattern == nil {
+		return w.tasks.When(host, supervise.Sync{}, within, label, f)
+	}
+	return w.tasks.When(host, supervise.Line{Pattern: pattern}, within, label, f)
+}
+
+// Breakpoint pauses etcd the next time that it logs a matching line.
+func (w *World) Breakpoint(host string, pattern *regexp.Regexp) error {
+	if pattern == nil {
+		return outcome.Badf("the breakpoint has no pattern")
+	}
+	return w.hosts.Breakpoint(host, supervise.Line{Pattern: pattern})
+}
+
+// Settle waits for every step of After, When and WhenSync, and fails if one failed
+// or has not fired a minute after the others ended. A step must not call it.
+func (w *World) Settle() error { return w.tasks.Settle() }

@@ -28,17 +28,21 @@ package world
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"net/netip"
-	"os"
-	"sync"
-	"time"
 
-	"github.com/etcdsim/etcdsim/fakedns"
-	"github.com/etcdsim/etcdsim/faults"
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/internal/world/background"
+	"github.com/etcdsim/etcdsim/internal/world/client"
+	"github.com/etcdsim/etcdsim/internal/world/cluster"
+	"github.com/etcdsim/etcdsim/internal/world/infra"
+	"github.com/etcdsim/etcdsim/internal/world/ledger"
+	"github.com/etcdsim/etcdsim/internal/world/oracle"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
+	"github.com/etcdsim/etcdsim/internal/world/provision"
+	"github.com/etcdsim/etcdsim/internal/world/supervise"
+	"github.com/etcdsim/etcdsim/internal/world/workdir"
+	"github.com/etcdsim/etcdsim/internal/world/workload"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -48,8 +52,8 @@ type Config struct {
 	Dir      string // the engine's work directory
 	Seed     uint64
 	Programs []string // the user's, which the engine can run
-	// Book, if set, makes the choices of Anytime and Chaos in place of Seed.
-	Book *schedule.Book
+	// Chooser, if set, makes the choices of Anytime and Chaos in place of Seed.
+	Chooser *schedule.Chooser
 	// Emit, if set, gets every event. Calls do not overlap. It may run in the
 	// goroutine of a simulated process, so it must not block or call the World.
 	Emit func(reports.Event)
@@ -57,81 +61,51 @@ type Config struct {
 
 // A World is a set of hosts on one network, with a DNS server.
 type World struct {
-	engine   engine.Engine
-	seed     uint64
-	programs []string
-	began    time.Time
-	files    *workDir
-	certs    authorities
-	dns      *fakedns.Server
-	steps    steps
-	book     *schedule.Book
-	judge    judge
-	ctx      context.Context // ends with Close
-	cancel   context.CancelFunc
-
-	emitMu sync.Mutex
-	sink   func(reports.Event)
-
-	// topology orders the changes to hosts, links and faults. It is held across
-	// calls to the engine, and taken before mu.
-	topology sync.Mutex
-	dnsAddr  netip.Addr
-	dnsUp    bool
-	active   []faults.Fault // those of the network and DNS
-
-	// mu guards the rest, and the state of hosts, services and runs. Processes take
-	// it as they log, so it is never held across a wait or a call to the engine.
-	mu             sync.Mutex
-	hosts          []*host
-	domain         string // of the latest cluster
-	user, password string
-	removed        []uint64        // the members that RemoveMember removed
-	loggedRemoval  bool            // a member has logged one, by whomever
-	filled         int             // the keys that Fill has used
-	speaksV2       map[string]bool // by version: whether etcdctl needs ETCDCTL_API=3
-	load           *load           // nil unless one runs
-	loads          int
-	logBytes       int
-	halted         chan struct{} // nil unless Always waits for it
-	broken         error         // why the run cannot go on
+	// World only puts these parts together, and gives their methods public types.
+	seed      uint64
+	chooser   *schedule.Chooser
+	files     *workdir.Dir
+	hosts     *supervise.Supervisor
+	infra     *infra.Infra
+	provision *provision.Provisioner
+	ledger    *ledger.Ledger
+	cluster   *cluster.Cluster
+	clients   *client.Runner
+	tasks     *background.Tasks
+	workload  *workload.Workload
+	judge     *oracle.Judge
 }
 
 // New returns an empty world. It is for etcdsim's own use.
 func New(cfg Config) (*World, error) {
-	root, err := os.OpenRoot(cfg.Dir)
+	files, err := workdir.Open(cfg.Dir)
 	if err != nil {
-		return nil, harnessf("opening the work directory: %w", withoutPath(err))
+		return nil, err
 	}
 	w := &World{
-		engine:   cfg.Engine,
-		seed:     cfg.Seed,
-		programs: cfg.Programs,
-		book:     cmp.Or(cfg.Book, schedule.NewBook(schedule.Schedule{Seed: cfg.Seed})),
-		began:    time.Now(),
-		files:    &workDir{root: root, preloaded: map[string]bool{}},
-		sink:     cfg.Emit,
-		dnsAddr:  netip.AddrFrom4([4]byte{10, 0, 0, 2}),
-		domain:   defaultDomain,
-		speaksV2: map[string]bool{},
+		seed:    cfg.Seed,
+		chooser: cmp.Or(cfg.Chooser, schedule.NewChooser(schedule.Schedule{Seed: cfg.Seed})),
+		files:   files,
+		hosts:   supervise.New(supervise.Config{Engine: cfg.Engine, Files: files, Programs: cfg.Programs, Emit: cfg.Emit}),
+		ledger:  &ledger.Ledger{},
 	}
-	w.ctx, w.cancel = context.WithCancel(context.Background())
-	w.dns = fakedns.New(fakedns.Options{ClientName: w.hostAt, OnQuery: w.noteQuery})
+	w.hosts.AddObserver(w.ledger) // before the judge, which reads it
+	w.infra = infra.New(w.hosts)
+	w.provision = provision.New(w.hosts, w.infra)
+	w.cluster = cluster.New(w.hosts, w.provision, w.ledger)
+	w.clients = client.NewRunner(w.hosts)
+	w.tasks = background.New(w.hosts)
+	w.workload = workload.New(w.hosts, w.ledger, cfg.Seed)
+	w.judge = oracle.New(w.hosts, w.cluster, w.ledger)
 	return w, nil
 }
 
 // Close ends the world's own work: its steps, restarts, events and DNS server.
 // The processes end when whoever made the engine closes it. It is for etcdsim's own use.
 func (w *World) Close() error {
-	w.emitMu.Lock()
-	w.sink = nil
-	w.emitMu.Unlock()
-	w.cancel()
-	for _, r := range w.liveRuns() {
-		r.probe.hangUp()
-	}
-	if err := errors.Join(w.dns.Close(), w.files.root.Close()); err != nil {
-		return harnessf("closing the world: %w", err)
+	w.hosts.Close()
+	if err := errors.Join(w.infra.Close(), w.files.Close()); err != nil {
+		return outcome.Harnessf("closing the world: %w", err)
 	}
 	return nil
 }
@@ -143,41 +117,12 @@ func (w *World) Seed() uint64 { return w.seed }
 // that no [World.Exited] matched and no disk fault explains, a limit that was
 // passed, or what an oracle found. Call it at the end, and first when something
 // else has failed.
-func (w *World) Err() error { return cmp.Or(w.mishap(), w.loadErr()) }
+func (w *World) Err() error { return cmp.Or(w.unasked(), oracle.CheckHistory(w.workload.Running())) }
 
-func (w *World) breakage() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.broken != nil {
-		return w.broken
+// unasked is Err without the load, which is costly to judge.
+func (w *World) unasked() error {
+	if err := w.hosts.Err(); err != nil {
+		return err
 	}
-	for _, h := range w.hosts {
-		for _, s := range h.services {
-			for _, r := range s.panicked {
-				if !s.excused(r) {
-					return failf("%s panicked: %s\nif that is expected, assert it with \"exited -code=2 %s PATTERN\"", s, r.exit.Panic, h.name)
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// breakDown records an error of background work, which has no caller to return it to.
-func (w *World) breakDown(err error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.broken == nil {
-		w.broken = err
-	}
-}
-
-func (w *World) emit(event reports.Event) {
-	w.judge.observe(event)
-	w.emitMu.Lock()
-	defer w.emitMu.Unlock()
-	if w.sink != nil {
-		event.At = time.Since(w.began)
-		w.sink(event)
-	}
+	return w.judge.Err()
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
 func clientCommands() []command {
@@ -183,7 +184,7 @@ func onClient(name string, act func(s *step, c *world.Client) error) action {
 		var c *world.Client
 		s.locked(func() { c = s.clients[name] })
 		if c == nil {
-			return badf("the client %s is not open, because its %q failed or has not run yet", name, "client open")
+			return outcome.Badf("the client %s is not open, because its %q failed or has not run yet", name, "client open")
 		}
 		return act(s, c)
 	}

@@ -2,7 +2,6 @@ package script
 
 import (
 	"cmp"
-	"errors"
 	"strconv"
 	"strings"
 	"unicode"
@@ -43,7 +42,7 @@ func controlCommands() []command {
 		detail:  "It is meant to follow a condition.",
 		parse: func(p *parser) action {
 			why := cmp.Or(strings.Join(p.verbatim(), " "), "the scenario skips itself")
-			return func(*step) error { return &kindError{errSkip, errors.New(why)} }
+			return func(*step) error { return skipError(why) }
 		},
 	}, {
 		name: "known-bug", args: "URL PATTERN", keepsOutput: true, place: alone,

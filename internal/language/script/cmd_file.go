@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
 func fileCommands() []command {
@@ -96,7 +97,7 @@ func parseCopy(p *parser) action {
 		intoDir := err == nil && mode.IsDir()
 		switch {
 		case len(sources) > 1 && !intoDir:
-			return badf("%s is not a directory, so it cannot take %s; make it with mkdir", target, strings.Join(sources, " and "))
+			return outcome.Badf("%s is not a directory, so it cannot take %s; make it with mkdir", target, strings.Join(sources, " and "))
 		case source != "stdout" && source != "stderr":
 			return s.world.Copy(source, target)
 		}

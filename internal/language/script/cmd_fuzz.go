@@ -93,8 +93,8 @@ func parseChaos(p *parser) action {
 
 // claimChoice marks the world's next choice as that of this line.
 func (s *step) claimChoice() {
-	if s.opts.Book != nil {
-		s.opts.Book.At(s.line.Number)
+	if s.opts.Chooser != nil {
+		s.opts.Chooser.At(s.line.Number)
 	}
 }
 

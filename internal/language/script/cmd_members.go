@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -107,13 +108,13 @@ func (c membersCheck) options(s *step) (opts world.MembersOptions, err error) {
 	}
 	data, err := s.world.ReadFile(c.file)
 	if isFailure(err) {
-		return opts, badf("%s", err.Error())
+		return opts, outcome.Badf("%s", err.Error())
 	}
 	if err != nil || strings.TrimSpace(string(data)) == "" && c.recordable {
 		return opts, err
 	}
 	if opts.Table, err = reports.ParseTable(data); err != nil {
-		return opts, badf("%s: %w", c.file, err)
+		return opts, outcome.Badf("%s: %w", c.file, err)
 	}
 	return opts, nil
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
 func outputCommands() []command {
@@ -132,7 +134,7 @@ func (s *step) read(name string) (string, error) {
 func (s *step) compared(name string, negated bool) (string, error) {
 	text, err := s.read(name)
 	if negated && isFailure(err) {
-		return "", badf("%s; to assert that there is no such file, use %q", err.Error(), "! exists")
+		return "", outcome.Badf("%s; to assert that there is no such file, use %q", err.Error(), "! exists")
 	}
 	return text, err
 }

@@ -29,7 +29,10 @@ type command struct {
 	parse func(p *parser) action
 }
 
-// An action is a parsed command. It may be performed many times.
+// An action is a parsed command. "eventually" and "always" perform one action many times,
+// so it keeps nothing from one time to the next. Under "after" and "when" it runs on another
+// goroutine than the main line: there it may use the world and its own step, and the run's
+// fields only through locked.
 type action func(s *step) error
 
 // An option is a word such as -within=60s before a command's arguments.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
 // scratchDir is testscript's own directory in the work directory. No host can
@@ -28,10 +30,10 @@ func (r *run) drive() error {
 	}
 	file := filepath.Join(scratchDir, "lines.txt")
 	if err := os.MkdirAll(scratchDir, 0o700); err != nil {
-		return harnessf("preparing the script: %w", err)
+		return outcome.Harnessf("preparing the script: %w", err)
 	}
 	if err := os.WriteFile(file, []byte(text.String()), 0o600); err != nil {
-		return harnessf("preparing the script: %w", err)
+		return outcome.Harnessf("preparing the script: %w", err)
 	}
 
 	var failure error
@@ -65,7 +67,7 @@ func (r *run) drive() error {
 		},
 	})
 	if d.failed && failure == nil {
-		return harnessf("testscript gave up:\n%s", d.log)
+		return outcome.Harnessf("testscript gave up:\n%s", d.log)
 	}
 	return failure
 }

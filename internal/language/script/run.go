@@ -13,6 +13,7 @@ import (
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -21,8 +22,8 @@ type RunOptions struct {
 	Engine engine.Kind
 	Etcd   string // the release, for conditions
 	Update bool   // record member tables that do not match, instead of failing
-	// Book, if set, is the world's. It learns which line each of its choices is for.
-	Book *schedule.Book
+	// Chooser, if set, is the world's. It learns which line each of its choices is for.
+	Chooser *schedule.Chooser
 	// Emit, if set, gets the step and output events, with At left zero. Its calls
 	// do not overlap one another, and end when Run returns.
 	Emit func(reports.Event)
@@ -31,6 +32,7 @@ type RunOptions struct {
 // A Report is what a run comes to.
 type Report struct {
 	Outcome reports.Outcome
+	Cause   outcome.Cause     // of a failure
 	Tables  map[string]string // under Update, the new text of archive files, for [Update]
 }
 
@@ -77,15 +79,15 @@ func (s *Script) Run(w *world.World, opts RunOptions) Report {
 		r.current = Line{}
 		err = r.settle()
 	}
-	outcome := r.outcome(err)
+	report := r.judge(err)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.over = true
-	if outcome.Status != reports.Pass || len(r.tables) == 0 {
-		// What a failed run saw is no table to keep.
-		return Report{Outcome: outcome}
+	// What a failed run saw is no table to keep.
+	if report.Outcome.Status == reports.Pass && len(r.tables) > 0 {
+		report.Tables = r.tables
 	}
-	return Report{Outcome: outcome, Tables: r.tables}
+	return report
 }
 
 func (r *run) preload() error {
@@ -150,7 +152,7 @@ func (r *run) perform(args []string) error {
 	}
 	p := r.scope.parse(r.current, words)
 	if len(p.problems) > 0 {
-		return badf("%s", strings.Join(p.problems, "\n"))
+		return outcome.Badf("%s", strings.Join(p.problems, "\n"))
 	}
 	s := &step{run: r, line: r.current, out: &r.output}
 	if slices.Contains(p.commands, "on") {
@@ -163,8 +165,8 @@ func (r *run) perform(args []string) error {
 	return err
 }
 
-// outcome judges the error that ended the script, and what happened unasked.
-func (r *run) outcome(err error) reports.Outcome {
+// judge decides the run by the error that ended the script, and by what happened unasked.
+func (r *run) judge(err error) Report {
 	line := r.current
 	if isSkip(err) {
 		err = cmp.Or(r.stepFailure(), err)
@@ -187,22 +189,19 @@ func (r *run) outcome(err error) reports.Outcome {
 		case err == nil:
 			err, line = fmt.Errorf("the known bug %s did not show; if it is fixed, remove this line or put it under a condition", bug.url), bug.line
 		case isFailure(err) && bug.pattern.MatchString(err.Error()):
-			return reports.Outcome{Status: reports.Pass, Line: line.Number, Command: line.Raw, Message: err.Error(), KnownBug: bug.url}
+			return Report{Outcome: reports.Outcome{Status: reports.Pass, Line: line.Number, Command: line.Raw, Message: err.Error(), KnownBug: bug.url}}
 		case isFailure(err):
 			err = fmt.Errorf("%w\nthis is not the known bug of line %d, whose message matches `%s`", err, bug.line.Number, patternText(bug.pattern))
 		}
 	}
 	if err == nil {
-		return reports.Outcome{Status: reports.Pass}
+		return Report{Outcome: reports.Outcome{Status: reports.Pass}}
 	}
-	outcome := reports.Outcome{Status: reports.Fail, Line: line.Number, Command: line.Raw, Message: err.Error()}
-	switch {
-	case errors.Is(err, world.ErrHarness):
-		outcome.Status = reports.Error
-	case isSkip(err):
-		outcome.Status = reports.Skip
-	case errors.Is(err, world.ErrBadScenario):
-		outcome.Status, outcome.BadInput = reports.Error, true
+	var report Report
+	report.Outcome, report.Cause = outcome.Of(err, line.lastCommand())
+	report.Outcome.Line, report.Outcome.Command = line.Number, line.Raw
+	if isSkip(err) && !errors.Is(err, outcome.ErrHarness) {
+		report.Outcome.Status, report.Outcome.BadInput = reports.Skip, false
 	}
-	return outcome
+	return report
 }

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
 // pickedHost is what vet takes a variable to hold after "pick". It is a valid
@@ -170,7 +172,7 @@ func (sc *scope) variable(name string, live liveLookup) (string, error) {
 	dot := strings.LastIndex(name, ".")
 	if dot < 0 {
 		hint := `set it on an earlier line with "env" or "pick", or put single quotes around a $ that is meant as text`
-		return "", badf("the variable %s is not set; %s", show(name), suggest(name, slices.Sorted(maps.Keys(sc.vars)), hint))
+		return "", outcome.Badf("the variable %s is not set; %s", show(name), suggest(name, slices.Sorted(maps.Keys(sc.vars)), hint))
 	}
 	host, field := name[:dot], name[dot+1:]
 	if picked, ok := sc.vars[host]; ok && !sc.isHost(host) {
@@ -178,9 +180,9 @@ func (sc *scope) variable(name string, live liveLookup) (string, error) {
 	}
 	switch {
 	case !sc.isHost(host):
-		return "", badf("unknown host %s in a variable; %s", show(host), suggest(host, sc.hostNames(), "declare it on an earlier line"))
+		return "", outcome.Badf("unknown host %s in a variable; %s", show(host), suggest(host, sc.hostNames(), "declare it on an earlier line"))
 	case field != "ip" && field != "id" && field != "term":
-		return "", badf("a host has no %s; use ${%s.ip}, ${%[2]s.id} or ${%[2]s.term}", show(field), name[:dot])
+		return "", outcome.Badf("a host has no %s; use ${%s.ip}, ${%[2]s.id} or ${%[2]s.term}", show(field), name[:dot])
 	}
 	return live(host, field)
 }

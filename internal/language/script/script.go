@@ -1,10 +1,27 @@
 // Package script is the scenario language: it vets a scenario file, runs it in
 // a world, and describes its commands.
 //
-// Each command is declared once, as a value whose parse function turns words
-// into an action. Vet calls that function with what the lines so far declare,
-// and drops the action; a run calls it again and performs the action. Commands
-// know nothing of engines, and reach hosts and files only through the world.
+// A scenario is a txtar archive: a script, and then the files that it uses. Each line is
+//
+//	[CONDITION]... [PREFIX]... COMMAND [OPTIONS] [ARGUMENTS]
+//
+// as in "[etcd>=3.6] eventually ! healthy n1". A prefix is itself a command, whose last
+// argument is another command. testscript walks through the lines, evaluates their
+// conditions, and splits and expands their words (driver.go). None of its own commands
+// is on offer, as those reach the machine.
+//
+// Each command is declared once, in a cmd_*.go file, as a value with its synopsis, its
+// text for the manual, and a parse function that turns words into an action. That function
+// is called twice. Vet calls it with what the lines so far declare, which is the scope,
+// collects the problems of all lines, and drops the action. A run calls it again with the
+// variables' true values, and performs the action. So what vet accepts and what runs
+// cannot drift apart, and neither can the help.
+//
+// An action calls methods of [world.World] and returns an error, to which the run adds the
+// line. Only a failure may be negated or retried: see package outcome. After the last line
+// the run waits for the concurrent steps, and asks the world what went wrong unasked.
+//
+// Commands know nothing of engines, and reach hosts and files only through the world.
 package script
 
 import (
@@ -37,6 +54,14 @@ type Line struct {
 
 	needs   []feature
 	anytime [2]int
+}
+
+// lastCommand returns the name of the command that the prefixes stand before, or "" for no line.
+func (l Line) lastCommand() string {
+	if len(l.Commands) == 0 {
+		return ""
+	}
+	return l.Commands[len(l.Commands)-1]
 }
 
 // Applies reports whether all conditions of the line hold.

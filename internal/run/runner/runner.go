@@ -18,6 +18,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/run/wire"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 	"github.com/etcdsim/etcdsim/reports/diagnose"
 )
@@ -99,6 +100,8 @@ type Job struct {
 	// Choices, if set, overrule those of the seed, and are replaced by those that
 	// the run made. Such a run is part of a search, so it gets no diagnosis.
 	Choices *schedule.Schedule
+	// Cause, if set, gets the cause of a failure.
+	Cause *outcome.Cause
 }
 
 func (job Job) seed() uint64 { return cmp.Or(job.Seed, job.Script.Seed, 1) }
@@ -154,6 +157,9 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 	if reply.Choices != nil {
 		*job.Choices = *reply.Choices
 	}
+	if job.Cause != nil {
+		*job.Cause = reply.Cause
+	}
 	if reply.File != "" {
 		result.Scenario = filepath.Base(reply.File)
 	}
@@ -167,8 +173,8 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 }
 
 // realBinaries finds what the scenario's version lines name. If it cannot, it
-// notes the line in outcome.
-func (r *Runner) realBinaries(ctx context.Context, s *Scenario, outcome *reports.Outcome) (map[string]engine.Binaries, error) {
+// notes the line in where.
+func (r *Runner) realBinaries(ctx context.Context, s *Scenario, where *reports.Outcome) (map[string]engine.Binaries, error) {
 	if r.cfg.Engine != engine.Real {
 		return nil, nil
 	}
@@ -179,7 +185,7 @@ func (r *Runner) realBinaries(ctx context.Context, s *Scenario, outcome *reports
 		}
 		found, err := etcdbin.ResolveOffered(ctx, line.Version, r.cfg.Progress)
 		if err != nil {
-			outcome.Line, outcome.Command = line.Number, line.Raw
+			where.Line, where.Command = line.Number, line.Raw
 			return nil, err
 		}
 		all[line.Version] = found

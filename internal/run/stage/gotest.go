@@ -3,10 +3,12 @@ package stage
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime/debug"
 
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/run/wire"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -36,19 +38,21 @@ func (s Stage) PlayFunc(t Test, scenario func(*world.World)) {
 
 func judge(t Test, err error) wire.Reply {
 	var reply wire.Reply
+	var placed interface{ Place() (string, int) }
+	var line int
+	if errors.As(err, &placed) {
+		reply.File, line = placed.Place()
+	}
 	switch {
 	case err != nil:
-		reply.Outcome = outcomeOf(err)
+		reply.Outcome, reply.Cause = outcome.Of(err, fmt.Sprint(filepath.Base(reply.File), ":", line))
+		reply.Outcome.Line = line
 	case t.Failed():
 		reply.Outcome.Status = reports.Fail
 	case t.Skipped():
 		reply.Outcome.Status = reports.Skip
 	default:
 		reply.Outcome.Status = reports.Pass
-	}
-	var placed interface{ Place() (string, int) }
-	if errors.As(err, &placed) {
-		reply.File, reply.Outcome.Line = placed.Place()
 	}
 	return reply
 }

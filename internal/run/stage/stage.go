@@ -17,6 +17,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/language/script"
 	"github.com/etcdsim/etcdsim/internal/run/wire"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -46,36 +47,25 @@ func (s Stage) PlayScript() {
 		if v := recover(); v != nil {
 			panic(v)
 		}
-		outcome := outcomeOf(cmp.Or(p.world.Err(), errors.New("the command ended its goroutine")))
+		var reply wire.Reply
+		reply.Outcome, reply.Cause = outcome.Of(cmp.Or(p.world.Err(), errors.New("the command ended its goroutine")), "")
 		if last := step.Load(); last != nil {
-			outcome.Line, outcome.Command = last.Line, last.Text
+			reply.Outcome.Line, reply.Outcome.Command = last.Line, last.Text
 		}
-		p.finish(wire.Reply{Outcome: outcome})
+		p.finish(reply)
 	}()
-	report := scenario.Run(p.world, script.RunOptions{Engine: p.engine.Kind(), Etcd: p.req.Etcd, Update: p.req.Update, Book: p.book, Emit: emit})
-	p.finish(wire.Reply{Outcome: report.Outcome, Tables: report.Tables})
-}
-
-// outcomeOf is the outcome of a run that err has ended.
-func outcomeOf(err error) reports.Outcome {
-	outcome := reports.Outcome{Status: reports.Fail, Message: err.Error()}
-	switch {
-	case errors.Is(err, world.ErrHarness):
-		outcome.Status = reports.Error
-	case errors.Is(err, world.ErrBadScenario):
-		outcome.Status, outcome.BadInput = reports.Error, true
-	}
-	return outcome
+	report := scenario.Run(p.world, script.RunOptions{Engine: p.engine.Kind(), Etcd: p.req.Etcd, Update: p.req.Update, Chooser: p.chooser, Emit: emit})
+	p.finish(wire.Reply{Outcome: report.Outcome, Cause: report.Cause, Tables: report.Tables})
 }
 
 // A play is one run on a stage.
 type play struct {
-	req    wire.Request
-	out    *wire.Writer
-	began  time.Time
-	engine engine.Engine
-	world  *world.World
-	book   *schedule.Book
+	req     wire.Request
+	out     *wire.Writer
+	began   time.Time
+	engine  engine.Engine
+	world   *world.World
+	chooser *schedule.Chooser
 }
 
 func (s Stage) open() *play {
@@ -94,8 +84,8 @@ func (s Stage) open() *play {
 	go p.keepTime()
 	given := cmp.Or(p.req.Choices, &schedule.Schedule{})
 	given.Seed = p.req.Seed
-	p.book = schedule.NewBook(*given)
-	p.world, err = world.New(world.Config{Engine: eng, Dir: ".", Seed: p.req.Seed, Book: p.book, Programs: s.Dialect.Programs, Emit: p.emit})
+	p.chooser = schedule.NewChooser(*given)
+	p.world, err = world.New(world.Config{Engine: eng, Dir: ".", Seed: p.req.Seed, Chooser: p.chooser, Programs: s.Dialect.Programs, Emit: p.emit})
 	p.must(err)
 	if s.Prepare != nil {
 		s.Prepare(p.world)
@@ -133,8 +123,8 @@ func (p *play) finish(reply wire.Reply) {
 	if traced, ok := p.engine.(interface{ Trace() (string, uint64) }); ok {
 		reply.Trace, reply.Packets = traced.Trace()
 	}
-	if p.req.Choices != nil && p.book != nil {
-		reply.Choices = new(p.book.Made())
+	if p.req.Choices != nil && p.chooser != nil {
+		reply.Choices = new(p.chooser.Made())
 	}
 	if p.out.Reply(time.Since(p.began), reply) != nil {
 		os.Exit(2)

@@ -19,6 +19,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -43,6 +44,7 @@ type Request struct {
 // A Reply is the world's last word.
 type Reply struct {
 	Outcome reports.Outcome
+	Cause   outcome.Cause     // of a failure
 	Tables  map[string]string // for an update: the new text of archive files
 	Trace   string
 	Packets uint64

@@ -8,7 +8,7 @@ type actCase struct {
 	// variant holds one digit for each choice that chaos makes about the act, each in its own base.
 	variant uint32
 	leader  bool
-	needs   []schedule.Step // come first in the plan
+	needs   []schedule.Intent // come first in the plan
 	// effects are patterns for lines of [happenings], which must occur in this order.
 	effects []string
 }
@@ -20,7 +20,7 @@ func (c actCase) as(name string, variant uint32) actCase {
 	return c
 }
 
-func (c actCase) after(steps ...schedule.Step) actCase {
+func (c actCase) after(steps ...schedule.Intent) actCase {
 	c.needs = steps
 	return c
 }
@@ -43,7 +43,7 @@ func actCases() map[schedule.Act][]actCase {
 		forced  = started + ".*--force-new-cluster"
 		regrown = `^log n2 etcd .*"promote member"`
 	)
-	join, addLearner := schedule.Step{Act: schedule.Join}, schedule.Step{Act: schedule.AddLearner}
+	join, addLearner := schedule.Intent{Act: schedule.Join}, schedule.Intent{Act: schedule.AddLearner}
 	return map[schedule.Act][]actCase{
 		schedule.Crash: {
 			shows(killed, started),
@@ -102,7 +102,7 @@ func actCases() map[schedule.Act][]actCase {
 		schedule.Update: {shows(update).after(join), shows(update).after(addLearner).as("learner, through a member", 1)},
 		schedule.Remove: {
 			shows(remove, "^exit c1 etcd").after(join),
-			shows(remove).after(schedule.Step{Act: schedule.AddLearner, Variant: 1}).as("never started", 1),
+			shows(remove).after(schedule.Intent{Act: schedule.AddLearner, Variant: 1}).as("never started", 1),
 		},
 		schedule.Write: {shows("^log n2 etcd .*triggering snapshot").as("enough for a snapshot", 1)},
 

@@ -27,7 +27,7 @@ elect n1
 type timing struct {
 	name       string
 	overlaps   bool
-	cue        string
+	cue        schedule.Cue
 	delay      time.Duration
 	background bool
 }
@@ -36,8 +36,8 @@ func timings() []timing {
 	return []timing{
 		{name: "plain"},
 		{name: "overlapping", overlaps: true},
-		{name: "on a sync", cue: schedule.CueSync},
-		{name: "after a log line", cue: "triggering snapshot", delay: 5 * time.Millisecond},
+		{name: "on a sync", cue: schedule.Cue{Kind: schedule.OnSync}},
+		{name: "after a log line", cue: schedule.Cue{Kind: schedule.OnLine, Pattern: "triggering snapshot"}, delay: 5 * time.Millisecond},
 		{name: "background", background: true},
 	}
 }
@@ -80,7 +80,7 @@ func TestNoEffectShowsWithoutItsAct(t *testing.T) {
 		for _, c := range cases {
 			needs := fmt.Sprint(c.needs)
 			if without[needs] == nil {
-				without[needs] = runPlan(t, r, schedule.Plan{Steps: c.needs}, false).during
+				without[needs] = runPlan(t, r, schedule.Plan{Intents: c.needs}, false).during
 			}
 			if firstMissing(c.effects, without[needs]) == "" {
 				t.Errorf("%s %s: a run without it shows %q too", act, c.name, c.effects)
@@ -90,29 +90,29 @@ func TestNoEffectShowsWithoutItsAct(t *testing.T) {
 }
 
 func checkAct(t *testing.T, r *runner.Runner, act schedule.Act, c actCase, way timing) {
-	steps := append(slices.Clone(c.needs), schedule.Step{
+	steps := append(slices.Clone(c.needs), schedule.Intent{
 		Pause: 100 * time.Millisecond, Act: act, Who: choosingN2(), Leader: c.leader, Variant: c.variant,
 		Amount: 30 * time.Millisecond, Lasts: 500 * time.Millisecond,
 		Overlaps: way.overlaps, Cue: way.cue, Delay: way.delay,
 	})
-	if way.overlaps || way.cue != "" {
+	if way.overlaps || way.cue.IsSet() {
 		// Writes give the cue, and meet the fault.
-		steps = append(steps, schedule.Step{Act: schedule.Write, Who: choosingN2(), Variant: 1})
+		steps = append(steps, schedule.Intent{Act: schedule.Write, Who: choosingN2(), Variant: 1})
 	}
-	run := runPlan(t, r, schedule.Plan{Steps: steps}, way.background)
+	run := runPlan(t, r, schedule.Plan{Intents: steps}, way.background)
 	plan := run.made.Plans[0]
 	text := strings.Join(plan.Lines, "\n")
 
 	// Chaos leaves out an election that it cannot wait for.
-	fires := act != schedule.Elect || way.cue == "" && !way.background
+	fires := act != schedule.Elect || !way.cue.IsSet() && !way.background
 	if got := plan.Fired[act]; fires && got != 1 || !fires && got != 0 {
 		t.Errorf("it fired %d times:\n%s", got, text)
 	}
 	if missing := firstMissing(c.effects, run.during); fires && missing != "" {
 		t.Errorf("the events lack %q, of %q:\n%s", missing, c.effects, text)
 	}
-	if waits := strings.Contains(text, "\nwhen "); fires && waits != (way.cue != "") {
-		t.Errorf("the cue is %q, and the lines are:\n%s", way.cue, text)
+	if waits := strings.Contains(text, "\nwhen "); fires && waits != (way.cue.IsSet()) {
+		t.Errorf("the cue is %v, and the lines are:\n%s", way.cue, text)
 	}
 
 	plain := parse(t, string(render(run.scenario, run.made, r.Version(), cause{})))

@@ -1,5 +1,11 @@
 // Package fuzz searches the runs of one scenario for failures, and turns each
-// into a short plain scenario. It prints nothing.
+// into a short plain scenario.
+//
+// A campaign plays schedules (package schedule): at first those that seeds give, and then
+// also mutants of the ones that reached something new, which its corpus keeps. Failures
+// with one typed cause are one finding. The first of them is shrunk, written out with plain
+// lines in place of "anytime" and "chaos", and run once more to prove that the text fails
+// in the same way. The package prints nothing.
 package fuzz
 
 import (
@@ -11,6 +17,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -74,14 +81,14 @@ type campaign struct {
 	began   time.Time
 	summary Summary
 	corpus  corpus
-	causes  map[string]*Finding
+	causes  map[causeKey]*Finding
 }
 
 // Run returns what was found so far when ctx ends, and with any error.
 func Run(ctx context.Context, opts Options) (*Summary, error) {
 	opts.Jobs, opts.Shards = min(max(opts.Jobs, 1), lag), max(opts.Shards, 1)
 	opts.Seed = cmp.Or(opts.Seed, opts.Scenario.Script.Seed, 1)
-	c := &campaign{Options: opts, began: time.Now(), causes: map[string]*Finding{}}
+	c := &campaign{Options: opts, began: time.Now(), causes: map[causeKey]*Finding{}}
 	c.summary.Fired = map[schedule.Act]int{}
 	err := c.search(ctx)
 	c.summary.Wall = time.Since(c.began)
@@ -133,9 +140,10 @@ func (c *campaign) seedOf(index int) uint64 {
 
 func play(ctx context.Context, r *runner.Runner, s *runner.Scenario, given schedule.Schedule) attempt {
 	a := attempt{made: given}
-	a.result = r.Run(ctx, runner.Job{Scenario: s, Seed: given.Seed, Choices: &a.made})
+	var why outcome.Cause
+	a.result = r.Run(ctx, runner.Job{Scenario: s, Seed: given.Seed, Choices: &a.made, Cause: &why})
 	if a.result.Status == reports.Fail {
-		a.cause = causeOf(a.result)
+		a.cause = causeOf(why, a.result)
 	}
 	if a.result.Status != reports.Error {
 		a.traits, a.result.Events = traitsOf(a.result.Events), nil
@@ -154,7 +162,8 @@ func (c *campaign) learn(ctx context.Context, a attempt) error {
 	}
 	c.corpus.add(a)
 	s.Orderings, s.MoreOrderings = len(c.corpus.orderings), len(c.corpus.orderings) == maxOrderings
-	if s.Wall = time.Since(c.began); c.OnRun != nil {
+	s.Wall = time.Since(c.began)
+	if c.OnRun != nil {
 		c.OnRun(s)
 	}
 	switch status := a.result.Status; {
@@ -163,7 +172,8 @@ func (c *campaign) learn(ctx context.Context, a attempt) error {
 	case status == reports.Pass || status == reports.Skip && a.index > 0:
 		return nil
 	}
-	if s.Errors++; a.index == 0 || a.result.BadInput || s.Errors == maxFaults {
+	s.Errors++
+	if a.index == 0 || a.result.BadInput || s.Errors == maxFaults {
 		return &StopError{a.result}
 	}
 	if c.OnError != nil {

@@ -6,44 +6,59 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
 // A cause is what two failures share if they count as one finding.
 type cause struct {
-	key   string // without hosts, numbers and other accidents
+	key   causeKey
 	title string // one line, for people
+}
+
+// A causeKey holds no word of etcdsim's own messages, and no accident of one run.
+type causeKey struct {
+	kind    outcome.Kind
+	subject string
+	quote   string // what etcd or the user's code said, without hosts and numbers
+	frames  string // the functions that a panic came from
 }
 
 var accidents = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\{.*\}|\[[^\]]*\]|"[^"]*[0-9][^"]*"|\S+://\S+|[\w.:/-]*[0-9][\w.:/-]*|\b[a-f]{8,}\b`)
 })
 
-// causeOf goes by the first line of the message, which names the root cause if
-// the world knows one, and for a panic by the functions that it came from.
-func causeOf(result *reports.Result) cause {
-	lines := strings.Split(result.Message, "\n")
-	// A scenario in Go may have logged before it failed.
-	title := lines[max(0, slices.IndexFunc(lines, func(line string) bool {
-		return strings.Contains(line, " panicked: ") || strings.HasPrefix(line, `oracle "`)
-	}))]
-	title = regexp.MustCompile(`^(still failing after|failed after) [^:]*: `).ReplaceAllString(title, "")
+// causeOf reduces the cause that a world gave for a failed run to what other runs can share.
+func causeOf(given outcome.Cause, result *reports.Result) cause {
+	if given.Kind == "" { // a scenario in Go has failed its test, so the words are its own
+		given.Kind, given.Quote = outcome.LineFailed, result.Message
+		given.Title, _, _ = strings.Cut(result.Message, "\n")
+	}
+	c := cause{causeKey{kind: given.Kind, subject: given.Subject, quote: essence(given.Quote, result.Events)}, given.Title}
+	if given.Kind != outcome.Panicked {
+		return c
+	}
+	if frames := panicFrames(result.Events, given.Quote); len(frames) > 0 {
+		c.key.frames, c.title = strings.Join(frames, " "), c.title+", in "+frames[0]
+	}
+	return c
+}
 
+// essence returns the first line of a quote, without what varies from run to run.
+func essence(quote string, events []reports.Event) string {
 	var hosts []string
-	for _, e := range result.Events {
+	for _, e := range events {
 		if e.Kind == reports.KindHost {
 			hosts = append(hosts, e.Host)
 		}
 	}
-	words := strings.FieldsFunc(accidents().ReplaceAllString(title, " "), func(r rune) bool { return strings.ContainsRune(" ,:;`", r) })
-	key := strings.Join(slices.DeleteFunc(words, func(word string) bool { return slices.Contains(hosts, word) }), " ")
-	if _, text, ok := strings.Cut(title, " panicked: "); ok {
-		if frames := panicFrames(result.Events, text); len(frames) > 0 {
-			key, title = key+" in "+strings.Join(frames, " "), title+", in "+frames[0]
-		}
-	}
-	return cause{key, title}
+	quote, _, _ = strings.Cut(quote, "\n")
+	words := strings.FieldsFunc(accidents().ReplaceAllString(quote, " "), func(r rune) bool { return strings.ContainsRune(" ,:;`", r) })
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return slices.Contains(hosts, word) }), " ")
 }
+
+// id is a short number that is the same for the same key, in any campaign.
+func (k causeKey) id() uint64 { return hash(0, string(k.kind), k.subject, k.quote, k.frames) >> 40 }
 
 // panicFrames returns the innermost functions of a panic, past those that only log or repeat it.
 func panicFrames(events []reports.Event, text string) (frames []string) {

@@ -17,7 +17,7 @@ func TestEveryLogCueOccurs(t *testing.T) {
 	run := runPlan(t, r, schedule.Plan{
 		// With so short a log, the joiner needs a snapshot.
 		Flags: []string{"--snapshot-catchup-entries=1", "--auto-compaction-retention=3s"}, Restart: true,
-		Steps: []schedule.Step{
+		Intents: []schedule.Intent{
 			{Act: schedule.Write, Pause: 5 * time.Second, Variant: 3},
 			{Act: schedule.Join, Pause: 5 * time.Second},
 			{Act: schedule.Update},

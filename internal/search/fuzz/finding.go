@@ -15,6 +15,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -64,15 +65,16 @@ func (o *Options) finding(ctx context.Context, a attempt) *Finding {
 	})
 	f := &Finding{
 		Cause: a.cause.title, Count: 1, Result: a.result,
-		Name: fmt.Sprintf("%s-%06x.txtar", o.Scenario.Name(), hash(0, a.cause.key)>>40),
+		Name: fmt.Sprintf("%s-%06x.txtar", o.Scenario.Name(), a.cause.key.id()),
 	}
 	for _, stage := range slices.Backward(stages) {
 		plain, err := o.Scenario.WithSource(f.Name, render(o.Scenario, stage.made, o.Runner.Version(), stage.cause))
 		if err != nil {
 			continue
 		}
-		result := o.Runner.Run(context.WithoutCancel(ctx), runner.Job{Scenario: plain})
-		if got := causeOf(result); result.Status == reports.Fail && got.key == a.cause.key {
+		var why outcome.Cause
+		result := o.Runner.Run(context.WithoutCancel(ctx), runner.Job{Scenario: plain, Cause: &why})
+		if got := causeOf(why, result); result.Status == reports.Fail && got.key == a.cause.key {
 			f.Cause, f.Source, f.Commands, f.Result = got.title, plain.Source, len(plain.Script.Lines), result
 			break
 		}
@@ -83,17 +85,17 @@ func (o *Options) finding(ctx context.Context, a attempt) *Finding {
 // firstFailure goes by the order of the candidates, not by which run ends first.
 // Its index is negative if none fails that way.
 func (o *Options) firstFailure(ctx context.Context, candidates []schedule.Schedule, want cause) attempt {
-	made := slices.Clone(candidates)
+	made, why := slices.Clone(candidates), make([]outcome.Cause, len(candidates))
 	jobs := func(yield func(runner.Job) bool) {
 		for i := range made {
-			if !yield(runner.Job{Scenario: o.Scenario, Seed: made[i].Seed, Choices: &made[i]}) {
+			if !yield(runner.Job{Scenario: o.Scenario, Seed: made[i].Seed, Choices: &made[i], Cause: &why[i]}) {
 				return
 			}
 		}
 	}
 	at := 0
 	for result := range o.Runner.RunAll(ctx, jobs, max(o.Jobs, 1)) {
-		if got := causeOf(result); result.Status == reports.Fail && got.key == want.key {
+		if got := causeOf(why[at], result); result.Status == reports.Fail && got.key == want.key {
 			return attempt{index: at, made: made[at], cause: got}
 		}
 		at++

@@ -13,6 +13,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/language/script"
 	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -198,21 +199,28 @@ func TestShardsShareNoSeed(t *testing.T) {
 }
 
 func TestCauses(t *testing.T) {
-	of := func(message string, frames ...string) string {
+	of := func(given outcome.Cause, frames ...string) causeKey {
 		events := []reports.Event{{Kind: reports.KindHost, Host: "east"}, {Kind: reports.KindHost, Host: "west"}}
 		for _, line := range append([]string{"goroutine [running]:", "go.uber.org/zap.(*Logger).Panic(...)"}, frames...) {
 			events = append(events, reports.Event{Kind: reports.KindLog, Host: "east", Text: line})
 		}
 		events = append(events, reports.Event{Kind: reports.KindExit, Host: "east", Exit: &reports.Exit{Panic: "panic: nil"}})
-		return causeOf(&reports.Result{Outcome: reports.Outcome{Message: message}, Events: events}).key
+		return causeOf(given, &reports.Result{Events: events}).key
 	}
-	if a, b := of("still failing after 1m0s: east lost 8e9e05c52164694d at http://a:1 {x}\nmore"), of("west lost cafecafecafe at http://b:2 {y z}"); a != b {
+	exit := func(words string) outcome.Cause { return outcome.Cause{Kind: outcome.Exited, Quote: words} }
+	if a, b := of(outcome.Cause{Kind: outcome.MemberLost, Title: "one wording"}), of(outcome.Cause{Kind: outcome.MemberLost, Title: "another"}); a != b {
+		t.Errorf("%q and %q differ only in their wording", a, b)
+	}
+	if a, b := of(outcome.Cause{Kind: outcome.MemberLost}), of(outcome.Cause{Kind: outcome.MemberUnknown}); a == b {
+		t.Errorf("two kinds have the one cause %q", a)
+	}
+	if a, b := of(exit("east lost 8e9e05c52164694d at http://a:1 {x}\nmore")), of(exit("west lost cafecafecafe at http://b:2 {y z}")); a != b {
 		t.Errorf("%q and %q differ only by accident", a, b)
 	}
-	if a, b := of("east lost a member"), of("east gained a member"); a == b {
+	if a, b := of(exit("east lost a member")), of(exit("east gained a member")); a == b {
 		t.Errorf("two messages have the one cause %q", a)
 	}
-	const panicked = "etcd on east panicked: panic: nil"
+	panicked := outcome.Cause{Kind: outcome.Panicked, Quote: "panic: nil"}
 	if a, b := of(panicked, "etcd/membership.Promote(...)"), of(panicked, "etcd/mvcc.Put(...)"); a == b {
 		t.Errorf("two panics have the one cause %q", a)
 	}

@@ -2,7 +2,7 @@ package schedule
 
 import "github.com/etcdsim/etcdsim/faults"
 
-// An Act is what a step does. Its value is its name in a campaign's summary.
+// An Act is what an intent does. Its value is its name in a campaign's summary.
 type Act string
 
 // The acts.
@@ -71,26 +71,4 @@ func (a Act) IsFault() bool {
 		return false
 	}
 	return true
-}
-
-// cuesAfter returns patterns for what members log soon after an act. A sync
-// follows nearly everything.
-func cuesAfter(act Act) []string {
-	cues := []string{CueSync, CueSync}
-	elections := []string{"became (pre-)?candidate", "became leader", "became follower", "elected leader"}
-	snapshots := []string{"triggering snapshot", "saved snapshot", "sending merged snapshot", "receiving database snapshot", "applying snapshot", "restoring mvcc store"}
-	starts := []string{"opened backend db", "starting etcd server", "established TCP streaming", "published local member"}
-	switch act {
-	case Crash, Restart, Reboot, PowerLoss, Blackout, DiskFull, DiskError:
-		return append(append(append(cues, starts...), elections...), snapshots...)
-	case Join, AddLearner, AddVoter, Promote:
-		return append(append(append(cues, starts...), "added member", "promote member", "switched to configuration", "switched to configuration"), snapshots...)
-	case Update, Remove:
-		return append(cues, "(updated|removed) member", "switched to configuration", "stopping remote peer")
-	case Defrag:
-		return append(cues, "defragmenting")
-	case Write:
-		return append(append(cues, "compact tree index", "finished scheduled compaction"), snapshots...)
-	}
-	return append(append(cues, elections...), snapshots...)
 }

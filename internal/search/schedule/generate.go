@@ -9,8 +9,8 @@ import (
 	"github.com/etcdsim/etcdsim/faults"
 )
 
-// maxSteps bounds a plan, however long its chaos lasts.
-const maxSteps = 5000
+// maxIntents bounds a plan, however long its chaos lasts.
+const maxIntents = 5000
 
 // dice is a random stream that nothing in a world draws from.
 type dice struct{ *rand.Rand }
@@ -60,17 +60,17 @@ func (p Plan) FirstStart(nth int) time.Duration {
 	return newDice(p.Stagger, uint64(nth)).delay(Moment{Within: p.For / 2}, nil)
 }
 
-// A mood is the mix of steps in one plan. Leaving some acts out lets the others
+// A recipe is the mix of intents in one plan. Leaving some acts out lets the others
 // happen often enough to matter.
-type mood struct {
+type recipe struct {
 	dice
 	acts           [][]Act // by kind
 	pace           time.Duration
 	overlaps, cues float64
 }
 
-func (d dice) mood(kinds []faults.Kind) mood {
-	m := mood{
+func (d dice) recipe(kinds []faults.Kind) recipe {
+	m := recipe{
 		dice:     d,
 		pace:     oneOf(d, 700*time.Millisecond, 1500*time.Millisecond, 3*time.Second, 5*time.Second),
 		overlaps: oneOf(d, 0.1, 0.5, 0.9),
@@ -95,8 +95,8 @@ func (d dice) mood(kinds []faults.Kind) mood {
 	return m
 }
 
-func (m mood) step() Step {
-	s := Step{
+func (m recipe) intent() Intent {
+	s := Intent{
 		Pause: tidy(time.Duration(m.ExpFloat64() * float64(m.pace))),
 		Act:   oneOf(m.dice, oneOf(m.dice, m.acts...)...),
 		Who:   m.Uint32(), Variant: m.Uint32(),
@@ -119,31 +119,31 @@ func (d dice) lasts() time.Duration {
 	return d.scaled(time.Second, 12*time.Second)
 }
 
-// steps returns one step, after a fault that waits for its effects if the mood has it so.
-func (m mood) steps() []Step {
-	next, ambush := m.step(), m.step()
-	if !ambush.Act.IsFault() || !m.chance(m.cues) {
-		return []Step{next}
+// intents returns one intent, after a fault that waits for its effects if the recipe has it so.
+func (m recipe) intents() []Intent {
+	next, waiting := m.intent(), m.intent()
+	if !waiting.Act.IsFault() || !m.chance(m.cues) {
+		return []Intent{next}
 	}
-	ambush.Pause, next.Pause = next.Pause, 0
-	ambush.Cue = oneOf(m.dice, cuesAfter(next.Act)...)
+	waiting.Pause, next.Pause = next.Pause, 0
+	waiting.Cue = oneOf(m.dice, cuesAfter(next.Act)...)
 	if m.chance(0.5) {
-		ambush.Who, ambush.Leader = next.Who, next.Leader
+		waiting.Who, waiting.Leader = next.Who, next.Leader
 	}
 	if m.chance(0.4) {
-		ambush.Delay = m.scaled(time.Millisecond, 300*time.Millisecond)
+		waiting.Delay = m.scaled(time.Millisecond, 300*time.Millisecond)
 	}
-	return []Step{ambush, next}
+	return []Intent{waiting, next}
 }
 
-// fill adds steps until their pauses alone last as long as the plan.
-func (m mood) fill(p *Plan) {
+// fill adds intents until their pauses alone last as long as the plan.
+func (m recipe) fill(p *Plan) {
 	var total time.Duration
-	for i := 0; total <= p.For && i < maxSteps; i++ {
-		if i == len(p.Steps) {
-			p.Steps = append(p.Steps, m.steps()...)
+	for i := 0; total <= p.For && i < maxIntents; i++ {
+		if i == len(p.Intents) {
+			p.Intents = append(p.Intents, m.intents()...)
 		}
-		total += p.Steps[i].Pause
+		total += p.Intents[i].Pause
 	}
 }
 
@@ -171,6 +171,6 @@ func (d dice) flags() (flags []string) {
 
 func (d dice) plan(key Key, length time.Duration, kinds []faults.Kind) Plan {
 	p := Plan{Key: key, For: length, Kinds: kinds, Flags: d.flags(), Restart: d.chance(0.7), Stagger: d.Uint64()}
-	d.mood(kinds).fill(&p)
+	d.recipe(kinds).fill(&p)
 	return p
 }

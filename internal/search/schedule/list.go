@@ -16,12 +16,12 @@ func Acts() []Act {
 	return slices.Compact(acts)
 }
 
-// LogCues returns every pattern that a step can wait for in a member's log, sorted.
+// LogCues returns every pattern that an intent can wait for in a member's log, sorted.
 func LogCues() []string {
 	var cues []string
 	for _, act := range Acts() {
-		cues = append(cues, cuesAfter(act)...)
+		cues = append(cues, linesAfter(act)...)
 	}
 	slices.Sort(cues)
-	return slices.DeleteFunc(slices.Compact(cues), func(cue string) bool { return cue == CueSync })
+	return slices.Compact(cues)
 }

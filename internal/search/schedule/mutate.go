@@ -38,20 +38,20 @@ func (d dice) move(m *Moment, all []Moment, landmarks []time.Duration) {
 }
 
 func (d dice) alter(p *Plan) {
-	m := d.mood(p.Kinds)
+	m := d.recipe(p.Kinds)
 	defer m.fill(p)
-	if len(p.Steps) == 0 {
+	if len(p.Intents) == 0 {
 		return
 	}
-	at := d.IntN(len(p.Steps))
-	switch s := &p.Steps[at]; d.IntN(8) {
+	at := d.IntN(len(p.Intents))
+	switch s := &p.Intents[at]; d.IntN(8) {
 	case 0, 1:
-		p.Steps = p.Steps[:at+1]
+		p.Intents = p.Intents[:at+1]
 	case 2, 3:
 		m.cues = 0.7
-		p.Steps = slices.Insert(p.Steps, at, m.steps()...)
+		p.Intents = slices.Insert(p.Intents, at, m.intents()...)
 	case 4:
-		p.Steps = slices.Delete(p.Steps, at, at+1)
+		p.Intents = slices.Delete(p.Intents, at, at+1)
 	case 5:
 		s.Pause, s.Lasts = max(0, s.Pause+d.nudge()), d.lasts()
 	case 6:

@@ -2,8 +2,8 @@
 // values: how they are drawn, mutated and shrunk. It does no I/O, and knows
 // nothing of worlds or scripts.
 //
-// A [Plan] holds intentions, such as "kill some member for 2 s". The world turns
-// each into commands that fit the cluster of the moment, so every plan, and any
+// A [Plan] holds intents, such as "kill some member for 2 s". Package chaos turns
+// each into steps that fit the cluster of the moment, so every plan, and any
 // part of one, is something that a careful operator could have lived through.
 package schedule
 
@@ -43,15 +43,15 @@ type Plan struct {
 	Flags   []string // of etcd, for the members that do not set them
 	Restart bool     // the members restart at once, so that Flags hold throughout
 	Stagger uint64   // spreads the starts of members that never ran; zero for none
-	Steps   []Step
+	Intents []Intent
 
 	// What became of it in a run.
 	Lines []string    // the script lines that do the same
-	Fired map[Act]int // the steps that struck
+	Fired map[Act]int // the intents that struck
 }
 
-// A Step is one intention.
-type Step struct {
+// An Intent is one thing that a plan means to do.
+type Intent struct {
 	Pause time.Duration // before it
 	Act   Act
 	// Who chooses among the members; see [Rank]. Leader overrules it.
@@ -60,21 +60,14 @@ type Step struct {
 	Variant uint32        // chooses among the forms of the act
 	Amount  time.Duration // of a lag, a delay or a sync
 	Lasts   time.Duration // until a fault is undone
-	// Overlaps lets the next steps begin before this one is undone.
+	// Overlaps lets the next intents begin before this one is undone.
 	Overlaps bool
-	// Cue, if set, makes a fault wait for a log line that matches, or for
-	// [CueSync], and then for Delay. Such a step always overlaps.
-	Cue   string
+	// Cue, if set, makes a fault wait for it, and then for Delay. Such an intent always overlaps.
+	Cue   Cue
 	Delay time.Duration
 }
 
-// CueSync is the cue for the start of a disk sync.
-const CueSync = "sync"
-
-// CuePatience is how long a step waits for its cue.
-const CuePatience = 8 * time.Second
-
-// Rank orders the candidates for a step by their tags. The highest is chosen, so
+// Rank orders the candidates for an intent by their tags. The highest is chosen, so
 // the choice stays the same when other candidates come and go.
 func Rank(who, tag uint32) uint64 { return mix(uint64(who)<<32 | uint64(tag)) }
 
@@ -90,7 +83,7 @@ func (s Schedule) Clone() Schedule {
 	s.Moments, s.Plans = slices.Clone(s.Moments), slices.Clone(s.Plans)
 	for i := range s.Plans {
 		p := &s.Plans[i]
-		p.Flags, p.Steps, p.Lines, p.Fired = slices.Clone(p.Flags), slices.Clone(p.Steps), nil, nil
+		p.Flags, p.Intents, p.Lines, p.Fired = slices.Clone(p.Flags), slices.Clone(p.Intents), nil, nil
 	}
 	return s
 }

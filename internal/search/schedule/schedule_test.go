@@ -10,12 +10,12 @@ import (
 )
 
 func draw(seed uint64, kinds ...faults.Kind) Schedule {
-	b := NewBook(Schedule{Seed: seed})
+	b := NewChooser(Schedule{Seed: seed})
 	b.Delay(0, 5*time.Second)
 	b.Delay(time.Second, time.Second)
 	p, record := b.Plan(30*time.Second, kinds)
-	for _, step := range p.Steps {
-		record.Reached(step)
+	for _, intent := range p.Intents {
+		record.Reached(intent)
 	}
 	return b.Made().Clone()
 }
@@ -37,9 +37,10 @@ func TestSchedulesKeepTheirBounds(t *testing.T) {
 					t.Errorf("seed %d: %+v", seed, m)
 				}
 			}
-			for _, step := range slices.Concat(s.Plans[0].Steps, mutant.Plans[0].Steps) {
-				if seen[step.Act] = true; !slices.Contains(actsOf(kind), step.Act) || step.Pause < 0 || step.Cue != "" && !step.Act.IsFault() {
-					t.Errorf("seed %d of %s: %+v", seed, kind, step)
+			for _, intent := range slices.Concat(s.Plans[0].Intents, mutant.Plans[0].Intents) {
+				seen[intent.Act] = true
+				if !slices.Contains(actsOf(kind), intent.Act) || intent.Pause < 0 || intent.Cue.IsSet() && !intent.Act.IsFault() {
+					t.Errorf("seed %d of %s: %+v", seed, kind, intent)
 				}
 			}
 		}
@@ -52,7 +53,7 @@ func TestSchedulesKeepTheirBounds(t *testing.T) {
 func TestDelaysMixScales(t *testing.T) {
 	var soon, near, late int
 	for seed := range uint64(1000) {
-		b := NewBook(Schedule{Seed: seed})
+		b := NewChooser(Schedule{Seed: seed})
 		first, second := b.Delay(0, time.Minute), b.Delay(0, time.Minute)
 		switch {
 		case first < 10*time.Millisecond:
@@ -70,20 +71,20 @@ func TestDelaysMixScales(t *testing.T) {
 
 func TestGivenChoicesLeaveTheOthersAlone(t *testing.T) {
 	free := draw(7, faults.KindDisk)
-	b := NewBook(Schedule{Seed: 7, Moments: []Moment{{Delay: time.Hour}}})
+	b := NewChooser(Schedule{Seed: 7, Moments: []Moment{{Delay: time.Hour}}})
 	got := b.Delay(0, 5*time.Second)
 	b.Delay(time.Second, time.Second)
-	if p, _ := b.Plan(30*time.Second, []faults.Kind{faults.KindDisk}); got != 5*time.Second || !slices.Equal(p.Steps, free.Plans[0].Steps) {
-		t.Errorf("got the delay %v and the steps %v", got, p.Steps)
+	if p, _ := b.Plan(30*time.Second, []faults.Kind{faults.KindDisk}); got != 5*time.Second || !slices.Equal(p.Intents, free.Plans[0].Intents) {
+		t.Errorf("got the delay %v and the intents %v", got, p.Intents)
 	}
 }
 
 func TestShrink(t *testing.T) {
 	// It takes a crash of over 1.5 s, an isolation after it, and a late first moment.
 	fails := func(s Schedule) bool {
-		steps := s.Plans[0].Steps
-		at := slices.IndexFunc(steps, func(s Step) bool { return s.Act == Crash && s.Lasts > 1500*time.Millisecond })
-		return at >= 0 && slices.ContainsFunc(steps[at:], func(s Step) bool { return s.Act == Isolate }) && s.Moments[0].Delay > 1234*time.Millisecond
+		intents := s.Plans[0].Intents
+		at := slices.IndexFunc(intents, func(s Intent) bool { return s.Act == Crash && s.Lasts > 1500*time.Millisecond })
+		return at >= 0 && slices.ContainsFunc(intents[at:], func(s Intent) bool { return s.Act == Isolate }) && s.Moments[0].Delay > 1234*time.Millisecond
 	}
 	shrunk := 0
 	for seed := range uint64(200) {
@@ -102,7 +103,7 @@ func TestShrink(t *testing.T) {
 			return -1, Schedule{}
 		})
 		p := s.Plans[0]
-		if !fails(s) || runs > 300 || len(p.Steps) != 2 || len(p.Flags) > 0 || p.Steps[0].Lasts%time.Second != 0 || p.Steps[1].Lasts != 0 ||
+		if !fails(s) || runs > 300 || len(p.Intents) != 2 || len(p.Flags) > 0 || p.Intents[0].Lasts%time.Second != 0 || p.Intents[1].Lasts != 0 ||
 			s.Moments[0].Delay%time.Second != 0 || s.Moments[1].Delay != 0 {
 			t.Errorf("seed %d, after %d runs: %+v", seed, runs, s)
 		}

@@ -10,19 +10,19 @@ import (
 type Trial func(candidates []Schedule) (index int, made Schedule)
 
 // Shrink returns the simplest form of s that it finds within about budget runs:
-// few steps, plain ones, and round durations.
+// few intents, plain ones, and round durations.
 func Shrink(s Schedule, budget int, try Trial) Schedule {
 	sh := shrinker{best: s, try: try}
 	// Each stage leaves runs for the later ones.
 	sh.left = budget * 6 / 10
 	for size := longest(s); size > 1; size = (size + 1) / 2 {
-		sh.apply(func(s Schedule) []Schedule { return withoutSteps(s, size) })
+		sh.apply(func(s Schedule) []Schedule { return withoutIntents(s, size) })
 	}
-	single := func(s Schedule) []Schedule { return withoutSteps(s, 1) }
+	single := func(s Schedule) []Schedule { return withoutIntents(s, 1) }
 	sh.settle(single, withoutFlags)
 	sh.left = max(sh.left, 0) + budget*4/10
 	sh.settle(plainer, rounder, single, withoutFlags)
-	// A step may matter only because the run is a little different without it.
+	// An intent may matter only because the run is a little different without it.
 	for sh.apply(func(s Schedule) []Schedule { return reseeded(single(s)) }) {
 		sh.settle(single, plainer, rounder)
 	}
@@ -59,17 +59,18 @@ func (sh *shrinker) apply(propose pass) (progress bool) {
 // settle repeats the passes until none makes progress.
 func (sh *shrinker) settle(passes ...pass) {
 	for idle, i := 0, 0; idle < len(passes); i++ {
-		if idle++; sh.apply(passes[i%len(passes)]) {
+		idle++
+		if sh.apply(passes[i%len(passes)]) {
 			idle = 0
 		}
 	}
 }
 
-func longest(s Schedule) (steps int) {
+func longest(s Schedule) (intents int) {
 	for _, p := range s.Plans {
-		steps = max(steps, len(p.Steps))
+		intents = max(intents, len(p.Intents))
 	}
-	return steps
+	return intents
 }
 
 // proposals collects variations of one schedule.
@@ -84,16 +85,16 @@ func (ps *proposals) add(change func(*Schedule)) {
 	ps.list = append(ps.list, s)
 }
 
-func withoutSteps(s Schedule, size int) []Schedule {
+func withoutIntents(s Schedule, size int) []Schedule {
 	ps := proposals{base: s}
 	for i, p := range s.Plans {
-		for end := len(p.Steps); end > 0; end -= size {
-			ps.add(func(s *Schedule) { s.Plans[i].Steps = slices.Delete(s.Plans[i].Steps, max(0, end-size), end) })
-			if size == 1 && end < len(p.Steps) && p.Steps[end-1].Pause > 0 {
+		for end := len(p.Intents); end > 0; end -= size {
+			ps.add(func(s *Schedule) { s.Plans[i].Intents = slices.Delete(s.Plans[i].Intents, max(0, end-size), end) })
+			if size == 1 && end < len(p.Intents) && p.Intents[end-1].Pause > 0 {
 				// It may be only the time that it takes which matters.
 				ps.add(func(s *Schedule) {
-					s.Plans[i].Steps[end].Pause += p.Steps[end-1].Pause
-					s.Plans[i].Steps = slices.Delete(s.Plans[i].Steps, end-1, end)
+					s.Plans[i].Intents[end].Pause += p.Intents[end-1].Pause
+					s.Plans[i].Intents = slices.Delete(s.Plans[i].Intents, end-1, end)
 				})
 			}
 		}
@@ -127,16 +128,16 @@ func reseeded(list []Schedule) (all []Schedule) {
 	return all
 }
 
-// plainer proposes steps that need fewer lines and fewer concepts.
+// plainer proposes intents that need fewer lines and fewer concepts.
 func plainer(s Schedule) []Schedule {
 	ps := proposals{base: s}
 	for i, p := range s.Plans {
-		for j, step := range p.Steps {
-			for _, change := range []func(*Step){
-				func(s *Step) { s.Cue, s.Delay = "", 0 },
-				func(s *Step) { s.Overlaps = false },
-				func(s *Step) { s.Variant = 0 },
-				func(s *Step) {
+		for j, intent := range p.Intents {
+			for _, change := range []func(*Intent){
+				func(s *Intent) { s.Cue, s.Delay = Cue{}, 0 },
+				func(s *Intent) { s.Overlaps = false },
+				func(s *Intent) { s.Variant = 0 },
+				func(s *Intent) {
 					switch s.Act {
 					case AddVoter, AddLearner:
 						s.Act = Join
@@ -145,9 +146,10 @@ func plainer(s Schedule) []Schedule {
 					}
 				},
 			} {
-				changed := step
-				if change(&changed); changed != step {
-					ps.add(func(s *Schedule) { s.Plans[i].Steps[j] = changed })
+				changed := intent
+				change(&changed)
+				if changed != intent {
+					ps.add(func(s *Schedule) { s.Plans[i].Intents[j] = changed })
 				}
 			}
 		}
@@ -165,10 +167,10 @@ func rounder(s Schedule) []Schedule {
 		}
 	}
 	for i, p := range s.Plans {
-		for j, step := range p.Steps {
-			for k, now := range step.durations() {
+		for j, intent := range p.Intents {
+			for k, now := range intent.durations() {
 				for _, d := range roundings(*now) {
-					ps.add(func(s *Schedule) { *s.Plans[i].Steps[j].durations()[k] = d })
+					ps.add(func(s *Schedule) { *s.Plans[i].Intents[j].durations()[k] = d })
 				}
 			}
 		}
@@ -176,7 +178,7 @@ func rounder(s Schedule) []Schedule {
 	return ps.list
 }
 
-func (s *Step) durations() []*time.Duration {
+func (s *Intent) durations() []*time.Duration {
 	return []*time.Duration{&s.Pause, &s.Lasts, &s.Delay, &s.Amount}
 }
 

@@ -1,0 +1,156 @@
+// Package chaos turns a plan into steps.
+//
+// A plan (package schedule) holds intents, such as "kill some member for 2 s". Chaos plays
+// a careful operator: it fits each intent to the cluster of the moment, and carries it out
+// as steps, which are lines of the scenario language. At the end it heals everything.
+//
+// It decides only by what came of its steps, and by what the harness knows without asking
+// etcd. So the text of the steps, run as a script, makes the very same run. That is what a
+// finding is. Chaos turns the oracles on, and knows nothing else about them.
+package chaos
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
+	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/internal/world/cluster"
+	"github.com/etcdsim/etcdsim/internal/world/infra"
+	"github.com/etcdsim/etcdsim/internal/world/ledger"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
+	"github.com/etcdsim/etcdsim/internal/world/provision"
+	"github.com/etcdsim/etcdsim/internal/world/step"
+	"github.com/etcdsim/etcdsim/internal/world/supervise"
+)
+
+// A World is what chaos acts on, and what it may know.
+type World struct {
+	// Target gets every step. Chaos changes the world in no other way.
+	Target step.Target
+	// Failed reports whether the run has failed already, after which no fault is added.
+	Failed func() bool
+
+	// These are only read, and none of what is read asks etcd.
+	Hosts     *supervise.Supervisor
+	Infra     *infra.Infra
+	Provision *provision.Provisioner
+	Cluster   *cluster.Cluster
+	Ledger    *ledger.Ledger
+}
+
+// An operator carries out one plan.
+type operator struct {
+	World
+	plan   schedule.Plan
+	record *schedule.Record
+
+	background bool
+	offset     time.Duration // in the background: where in the plan it is
+
+	began     time.Time
+	horizon   time.Time // by when every concurrent step has begun
+	members   []*member
+	flags     []string // those of the plan that this etcd has
+	lostTrack bool     // it does not know who the members are
+	err       error
+}
+
+// Run carries out a plan, and writes what it does into record. In the background it only
+// schedules the faults and their ends, and returns at once.
+func Run(w World, plan schedule.Plan, record *schedule.Record, background bool) error {
+	o := &operator{World: w, plan: plan, record: record, background: background}
+	o.do(step.Oracles{})
+	o.began = time.Now()
+	o.findMembers()
+	if len(o.members) == 0 {
+		return outcome.Badf("there is no member for chaos to act on; make some with \"cluster\"")
+	}
+	o.varySettings()
+	o.scheduleFirstStarts()
+	for _, intent := range plan.Intents {
+		// Healing goes ahead after a panic, so that the lines pass on an etcd that lacks the bug.
+		if o.err != nil || o.lostTrack || o.elapsed()+intent.Pause > plan.For || o.Failed() {
+			break
+		}
+		record.Reached(intent)
+		o.sleep(intent.Pause)
+		if intent.Act.IsFault() {
+			o.strike(intent)
+		} else if o.operate(intent) {
+			record.Fired(intent.Act)
+		}
+	}
+	if !background {
+		o.finish()
+	}
+	return o.err
+}
+
+// varySettings gives the members those flags of the plan that they have and do not set.
+func (o *operator) varySettings() {
+	o.flags = slices.DeleteFunc(slices.Clone(o.plan.Flags), func(word string) bool {
+		flag := strings.TrimPrefix(etcdconf.KeyOf(word), "--")
+		return !o.version().HasFlag(flag) || slices.ContainsFunc(o.members, func(m *member) bool {
+			cfg := m.service.NextConfig()
+			return cfg.FromFile || cfg.Get(flag) != ""
+		})
+	})
+	if len(o.flags) == 0 {
+		return
+	}
+	o.do(step.Flags{Hosts: namesOf(o.members), Flags: o.flags})
+	running := o.listed(func(m *member) bool { return !m.unproven && m.service.Live() != nil })
+	if o.plan.Restart && !o.background && len(running) > 0 {
+		o.do(step.Reboot{Hosts: namesOf(running)})
+	}
+}
+
+func (o *operator) scheduleFirstStarts() {
+	for i, m := range o.members {
+		if !m.service.HasRun() {
+			o.later(o.plan.FirstStart(i), step.Start.On(m.name))
+		}
+	}
+}
+
+func (o *operator) version() etcdconf.Version { return etcdconf.Version(o.Hosts.Engine.Version()) }
+
+func (o *operator) can(c engine.Capability) bool { return o.Hosts.Engine.Kind().Can(c) }
+
+// healAll waits for the concurrent steps, ends every fault, and starts the members.
+func (o *operator) healAll() {
+	if wait := time.Until(o.horizon); wait >= 0 {
+		o.sleep(wait.Truncate(100*time.Millisecond) + 100*time.Millisecond)
+	}
+	for _, heal := range o.Infra.Heals() {
+		o.do(step.Inject{Fault: heal})
+	}
+	var paused, down, retired []string
+	for _, m := range o.members {
+		switch r := m.service.Live(); {
+		case m.unlisted && m.added && r != nil:
+			retired = append(retired, m.name)
+		case m.unlisted || m.unstarted:
+		case r == nil || r.IsLeaving():
+			down = append(down, m.name)
+		case r.IsPaused():
+			paused = append(paused, m.name)
+		}
+	}
+	o.doFor(step.Shutdown, retired)
+	o.doFor(step.Resume, paused)
+	o.doFor(step.Start, down)
+}
+
+// finish leaves every member running, and every host of the scenario's a member.
+func (o *operator) finish() {
+	o.startAdded()
+	o.healAll()
+	if !o.awaitNewMembers() {
+		o.healAll()
+	}
+	o.rejoin()
+}

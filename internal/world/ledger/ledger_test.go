@@ -1,0 +1,68 @@
+package ledger
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/etcdsim/etcdsim/internal/world/worldtest"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+func TestOnlyTheCommandsThemselvesExcuseTheOracles(t *testing.T) {
+	for _, tc := range []struct {
+		line                     string
+		restores, changesMembers bool
+	}{
+		{"etcdctl get last-restore", false, false},
+		{"etcdctl put members 3", false, false},
+		{"etcdctl --debug member remove 1", false, true},
+		{"etcdutl snapshot restore /db", true, false},
+		{"curl http://n1:2379/v3/cluster/member/add", false, true},
+		{"agent", false, true},
+	} {
+		words := strings.Fields(tc.line)
+		if restores, changes := intent(words[0], words[1:]); restores != tc.restores || changes != tc.changesMembers {
+			t.Errorf("%s: restores %v, changes members %v", tc.line, restores, changes)
+		}
+	}
+}
+
+func TestTheTableFollowsTheAnswers(t *testing.T) {
+	var l Ledger
+	voter := reports.Member{ID: 1, PeerURLs: []string{"a"}}
+	if _, ok := l.Adopt(reports.Table{voter}, l.Version()); !ok || !l.HoldsExactly([]string{"a"}) {
+		t.Fatalf("the first view was not adopted: %v", l.Rows())
+	}
+	asked := l.Version()
+	l.BeginCall()
+	l.EndCall(Edit{Verb: Add, ID: 2, URLs: []string{"b"}}, Acknowledged)
+	if _, ok := l.Adopt(reports.Table{voter}, asked); ok || !l.HoldsExactly([]string{"b", "a"}) {
+		t.Fatalf("a view from before a change has undone it: %v", l.Rows())
+	}
+	l.BeginCall()
+	if l.EndCall(Edit{Verb: Remove, ID: 2}, Refused); !l.HoldsExactly([]string{"a", "b"}) {
+		t.Fatalf("a refused call has changed the table: %v", l.Rows())
+	}
+	l.BeginCall()
+	if l.EndCall(Edit{Verb: Remove, ID: 2}, Unclear); l.HoldsExactly([]string{"a", "b"}) {
+		t.Fatal("the table is sure, although a removal is in doubt")
+	}
+}
+
+func TestAWipedClusterBeginsAnEpoch(t *testing.T) {
+	worldtest.Run(t, func(t *testing.T, fx worldtest.Fixture) {
+		var l Ledger
+		fx.AddObserver(&l)
+		worldtest.OK(t, fx.Start("n1", "n2"))
+		worldtest.OK(t, fx.Shutdown("n1"))
+		worldtest.OK(t, fx.Start("n1"))
+		if l.Epoch() != 0 {
+			t.Fatal("an epoch began while n2 kept the cluster")
+		}
+		worldtest.OK(t, fx.Shutdown("n1", "n2"))
+		worldtest.OK(t, fx.Start("n1"))
+		if l.Epoch() != 1 {
+			t.Fatalf("all were down and one began without data, but the epoch is %d", l.Epoch())
+		}
+	})
+}

@@ -1,0 +1,77 @@
+package outcome
+
+import (
+	"errors"
+	"fmt"
+)
+
+// A Kind names one way to fail. Its value is part of a finding's file name, so it
+// stays the same when a message is reworded.
+type Kind string
+
+// The failures of assertions and requests.
+const (
+	LineFailed    Kind = "line-failed" // any other; the subject is the command, or the place in a Go scenario
+	WrongState    Kind = "wrong-state" // a process is not as wanted; the subject is its state
+	Unhealthy     Kind = "unhealthy"
+	NoAnswer      Kind = "no-answer" // the subject is the question
+	Refused       Kind = "refused"   // the subject is the request
+	CommandFailed Kind = "command-failed"
+	WrongTable    Kind = "wrong-table"
+	TablesDiffer  Kind = "tables-differ"
+	StrayMember   Kind = "stray-member"
+)
+
+// The failures that no call asks about.
+const (
+	Panicked        Kind = "panicked"
+	Exited          Kind = "exited"
+	TwoLeaders      Kind = "two-leaders"
+	TwoClusters     Kind = "two-clusters"
+	HashesDiffer    Kind = "hashes-differ"
+	NotLinearizable Kind = "not-linearizable"
+	UsersOracle     Kind = "users-oracle" // the subject is its name
+
+	// The member table departs from what etcd has acknowledged.
+	ForcedKeepsMembers Kind = "forced-keeps-members"
+	MemberUnknown      Kind = "member-unknown"
+	MemberLost         Kind = "member-lost"
+	MemberDemoted      Kind = "member-demoted"
+	MemberPromoted     Kind = "member-promoted"
+	MemberMoved        Kind = "member-moved"
+)
+
+// A Cause is why a run failed, apart from how etcdsim words it. The fuzzer groups
+// failures by it.
+type Cause struct {
+	Kind    Kind
+	Subject string // narrows the kind; it holds no host, number or other accident of the run
+	Quote   string // what etcd or the user's code said, as it was
+	Title   string // the first line of the message, for people
+}
+
+type causeError struct {
+	cause Cause
+	err   error
+}
+
+func (e *causeError) Error() string   { return e.err.Error() }
+func (e *causeError) Unwrap() []error { return []error{ErrFailed, e.err} }
+
+// Failf returns a failure with that cause.
+func (c Cause) Failf(format string, args ...any) error {
+	err := fmt.Errorf(format, args...)
+	c.Title = firstLine(err)
+	return &causeError{c, err}
+}
+
+// Failf returns a failure whose cause is just its kind.
+func (k Kind) Failf(format string, args ...any) error { return Cause{Kind: k}.Failf(format, args...) }
+
+// CauseOf returns the first cause in err.
+func CauseOf(err error) (Cause, bool) {
+	if found, ok := errors.AsType[*causeError](err); ok {
+		return found.cause, true
+	}
+	return Cause{}, false
+}

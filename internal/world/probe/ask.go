@@ -1,0 +1,95 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+
+	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	"google.golang.org/grpc"
+
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+// A View is the membership that one member believes in.
+type View struct {
+	ClusterID string
+	Table     reports.Table // by ID
+}
+
+// View asks the peer port, which answers without a quorum, a login or readiness.
+func (p *Probe) View() (View, error) {
+	transport, err := p.peerTransport()
+	if err != nil {
+		return View{}, err
+	}
+	ctx, cancel := context.WithTimeout(p.ctx, LocalLimit)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://localhost/members", nil)
+	if err != nil {
+		return View{}, err
+	}
+	resp, err := transport.RoundTrip(req)
+	if err != nil {
+		return View{}, err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return View{}, fmt.Errorf("/members answered %s", resp.Status)
+	}
+	var members []struct {
+		ID                   uint64
+		Name                 string
+		PeerURLs, ClientURLs []string
+		IsLearner            bool
+	}
+	if err := json.NewDecoder(resp.Body).Decode(&members); err != nil {
+		return View{}, fmt.Errorf("reading /members: %w", err)
+	}
+	v := View{ClusterID: resp.Header.Get("X-Etcd-Cluster-ID")}
+	for _, m := range members {
+		v.Table = append(v.Table, reports.Member{
+			ID: m.ID, Name: m.Name, PeerURLs: m.PeerURLs, ClientURLs: m.ClientURLs, Learner: m.IsLearner,
+		})
+	}
+	slices.SortFunc(v.Table, func(a, b reports.Member) int { return cmp.Compare(a.ID, b.ID) })
+	return v, nil
+}
+
+// Read makes the cheapest read that there is: a linearizable one shows that the
+// member has a quorum and has applied all that was committed.
+func (p *Probe) Read(serializable bool) error {
+	return p.Call(ReadLimit, func(ctx context.Context, conn *grpc.ClientConn) error {
+		for {
+			_, err := pb.NewKVClient(conn).Range(ctx, &pb.RangeRequest{Key: []byte("health"), Serializable: serializable})
+			if !Is(err, rpctypes.ErrGRPCLeaderChanged) { // every client retries this one
+				return err
+			}
+		}
+	})
+}
+
+// Status asks for the member's role, term and revision.
+func (p *Probe) Status() (resp *pb.StatusResponse, err error) {
+	err = p.Call(LocalLimit, func(ctx context.Context, conn *grpc.ClientConn) (err error) {
+		resp, err = pb.NewMaintenanceClient(conn).Status(ctx, &pb.StatusRequest{})
+		return err
+	})
+	return resp, err
+}
+
+// HashKV asks for a hash of the keys and values up to a revision, or to the newest for zero.
+func (p *Probe) HashKV(revision int64) (resp *pb.HashKVResponse, err error) {
+	err = p.Call(RequestLimit, func(ctx context.Context, conn *grpc.ClientConn) (err error) {
+		resp, err = pb.NewMaintenanceClient(conn).HashKV(ctx, &pb.HashKVRequest{Revision: revision})
+		return err
+	})
+	return resp, err
+}
+
+// Leads reports whether the member that gave a status holds itself to be the leader.
+func Leads(st *pb.StatusResponse) bool { return st.Leader != 0 && st.Leader == st.Header.GetMemberId() }

@@ -1,0 +1,47 @@
+package supervise
+
+import (
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+// A Command is a process that is no service: nothing restarts it, and its output is its caller's.
+type Command struct {
+	engine.Process
+	host    *Host
+	program string
+}
+
+// StartCommand starts a command with the program, arguments, environment and streams of spec.
+func (h *Host) StartCommand(spec engine.Spec) (*Command, error) {
+	h.power.Lock()
+	defer h.power.Unlock()
+	spec.Etcd = h.localEtcd(spec.Program, nil)
+	h.sv.mu.Lock()
+	off := h.off
+	if engine.OfEtcd(spec.Program) {
+		spec.Version = h.version
+	}
+	h.sv.mu.Unlock()
+	if off {
+		return nil, outcome.Failf("cannot run %s: %s is powered off", spec.Program, h.Name)
+	}
+	h.sv.Emit(reports.Event{Kind: reports.KindStart, Host: h.Name, Program: spec.Program, Start: &reports.Start{Args: spec.Args, Env: spec.Env}})
+	p, err := h.Machine.Start(spec)
+	if err != nil {
+		return nil, outcome.FromEngine("starting "+spec.Program+" on "+h.Name, err)
+	}
+	return &Command{p, h, spec.Program}, nil
+}
+
+// Wait waits for the command, and reports its exit. It must be called once.
+func (c *Command) Wait() (*reports.Exit, error) {
+	if err := c.host.sv.Await(c.Done()); err != nil {
+		return nil, err
+	}
+	exit := reportExit(c.Exit())
+	exit.Asked = exit.Signal != ""
+	c.host.sv.Emit(reports.Event{Kind: reports.KindExit, Host: c.host.Name, Program: c.program, Exit: exit})
+	return exit, nil
+}

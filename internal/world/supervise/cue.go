@@ -1,0 +1,135 @@
+package supervise
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
+)
+
+// headStart is how long a process stays stopped after it reaches a cue, so that
+// whoever kills or pauses it does so at that very place.
+const headStart = time.Millisecond
+
+// A Cue is a moment in a process that something can wait for: a [Line] or a [Sync].
+type Cue interface {
+	// missed completes "etcd on n1 ...", for a cue that never came.
+	missed() string
+}
+
+// A Line is the cue for a line of the log that matches.
+type Line struct{ Pattern *regexp.Regexp }
+
+// Sync is the cue for the start of a disk sync.
+type Sync struct{}
+
+func (l Line) missed() string { return fmt.Sprintf("logged nothing that matches `%s`", l.Pattern) }
+func (Sync) missed() string   { return "began no sync" }
+
+// A Wait is for the next time that a service reaches a cue, in this run or a later one.
+type Wait struct {
+	service    *Service
+	cue        Cue
+	breakpoint bool      // it pauses the process, and nobody listens
+	reached    chan *Run // gets the run, stopped in its tracks, or nil after Cancel
+}
+
+// WaitFor sets a cue on the named service.
+func (sv *Supervisor) WaitFor(name string, cue Cue) (*Wait, error) {
+	if cue == (Sync{}) && !sv.Engine.Kind().Can(engine.SyncCues) {
+		return nil, outcome.Unsupported(fmt.Errorf("waiting for a sync: %w; run with --engine sim", engine.ErrUnsupported))
+	}
+	w := &Wait{cue: cue, reached: make(chan *Run, 1)}
+	return w, sv.addWait(name, w)
+}
+
+// Breakpoint pauses the named service the next time that it reaches a cue.
+func (sv *Supervisor) Breakpoint(name string, cue Cue) error {
+	return sv.addWait(name, &Wait{cue: cue, breakpoint: true})
+}
+
+func (sv *Supervisor) addWait(name string, w *Wait) error {
+	return sv.change([]string{name}, sv.Service, func(s *Service) {
+		w.service, s.waits = s, append(s.waits, w)
+	})
+}
+
+// Reached waits for the cue, and reports false if the wait was cancelled. The process
+// goes on an instant later, unless the caller has paused or killed it by then.
+func (w *Wait) Reached() (bool, error) {
+	select {
+	case <-w.service.sv.ctx.Done():
+		return false, ErrClosed()
+	case r := <-w.reached:
+		if r != nil {
+			time.AfterFunc(headStart, r.release)
+		}
+		return r != nil, nil
+	}
+}
+
+// Pending reports whether the cue has not come, and the wait was not cancelled.
+func (w *Wait) Pending() bool {
+	w.service.sv.mu.Lock()
+	defer w.service.sv.mu.Unlock()
+	return slices.Contains(w.service.waits, w)
+}
+
+// Cancel ends a wait that is pending.
+func (w *Wait) Cancel() {
+	s := w.service
+	s.sv.mu.Lock()
+	defer s.sv.mu.Unlock()
+	if at := slices.Index(s.waits, w); at >= 0 {
+		s.waits = slices.Delete(s.waits, at, at+1)
+		w.reached <- nil
+	}
+}
+
+// Missed says that the cue never came, and what the service is doing.
+func (w *Wait) Missed() string {
+	w.service.sv.mu.Lock()
+	defer w.service.sv.mu.Unlock()
+	return fmt.Sprintf("%s %s, and %s", w.service, w.cue.missed(), w.service.describe())
+}
+
+// reach ends the waits whose cues match. It runs in the process's own goroutine.
+func (r *Run) reach(matches func(Cue) bool) {
+	var ended []*Wait
+	r.sv.mu.Lock()
+	process := r.process
+	r.Service.waits = slices.DeleteFunc(r.Service.waits, func(w *Wait) bool {
+		if !matches(w.cue) {
+			return false
+		}
+		ended = append(ended, w)
+		return true
+	})
+	r.sv.mu.Unlock()
+	if len(ended) > 0 && process != nil {
+		process.Signal(engine.Stop)
+	}
+	for _, w := range ended {
+		if w.breakpoint {
+			r.setPaused(true)
+		}
+	}
+	for _, w := range ended {
+		if !w.breakpoint {
+			w.reached <- r
+		}
+	}
+}
+
+// release lets a run go on that reach stopped, unless the scenario wants it paused.
+func (r *Run) release() {
+	r.sv.mu.Lock()
+	process, paused := r.process, r.paused
+	r.sv.mu.Unlock()
+	if process != nil && !paused {
+		process.Signal(engine.Continue)
+	}
+}

@@ -1,0 +1,119 @@
+package supervise
+
+import (
+	"bytes"
+	"regexp"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+// maxLogBytes bounds what all processes together may print in one world.
+const maxLogBytes = 256 << 20
+
+// runLog is the output of one run. Supervisor.mu guards it.
+type runLog struct {
+	lines []string
+	mark  int // the lines before it are hidden from Logged
+	scans map[scanKey]*scan
+}
+
+type scanKey struct {
+	pattern string
+	from    int
+}
+
+// A scan is how far a search has come, so that polling reads each line once.
+type scan struct {
+	next  int
+	found bool
+}
+
+func (l *runLog) contains(pattern *regexp.Regexp, from int) bool {
+	key := scanKey{pattern.String(), from}
+	sc := l.scans[key]
+	if sc == nil {
+		if l.scans == nil {
+			l.scans = map[scanKey]*scan{}
+		}
+		sc = &scan{next: from}
+		l.scans[key] = sc
+	}
+	for ; !sc.found && sc.next < len(l.lines); sc.next++ {
+		sc.found = etcdlog.Matches(pattern, l.lines[sc.next])
+	}
+	return sc.found
+}
+
+// record counts a line of any process against the limit, and reports it. It needs Supervisor.mu held.
+func (h *Host) record(program string, line []byte) (text string, ok bool) {
+	sv := h.sv
+	sv.logBytes += len(line)
+	if sv.logBytes > maxLogBytes {
+		if sv.aborted == nil {
+			sv.aborted = outcome.Badf("the programs have printed more than %d MB, last %s on %s; shorten the scenario, or set --log-level=error",
+				maxLogBytes>>20, program, h.Name)
+		}
+		return "", false
+	}
+	text = string(bytes.TrimSuffix(line, []byte("\n")))
+	sv.Emit(reports.Event{Kind: reports.KindLog, Host: h.Name, Program: program, Text: text})
+	return text, true
+}
+
+// Record reports a line of a command. It returns false once the world's limit is passed.
+func (h *Host) Record(program string, line []byte) bool {
+	h.sv.mu.Lock()
+	defer h.sv.mu.Unlock()
+	_, ok := h.record(program, line)
+	return ok
+}
+
+func (r *Run) onLine(line []byte) {
+	r.sv.mu.Lock()
+	program := r.Service.Program
+	if r.embeds {
+		program = engine.Etcd
+	}
+	text, ok := r.Host.record(program, line)
+	if ok {
+		r.log.lines = append(r.log.lines, text)
+	}
+	awaited := len(r.Service.waits) > 0
+	r.sv.mu.Unlock()
+	if ok && awaited {
+		r.reach(func(c Cue) bool {
+			l, isLine := c.(Line)
+			return isLine && etcdlog.Matches(l.Pattern, text)
+		})
+	}
+}
+
+// Logged asserts that each service's current or last run logged a matching line since Mark.
+func (sv *Supervisor) Logged(pattern *regexp.Regexp, names ...string) error {
+	return sv.EachService(names, func(s *Service) error {
+		sv.mu.Lock()
+		defer sv.mu.Unlock()
+		switch r := s.latest; {
+		case sv.aborted != nil:
+			return sv.aborted
+		case r == nil:
+			return outcome.Failf("want %s to have logged `%s`, but it was never started", s, pattern)
+		case !r.log.contains(pattern, r.log.mark):
+			return outcome.Failf("want %s to have logged `%s`, but none of its %d lines matches; it %s",
+				s, pattern, len(r.log.lines)-r.log.mark, s.describe())
+		}
+		return nil
+	})
+}
+
+// Mark hides the lines logged so far from Logged.
+func (sv *Supervisor) Mark(names ...string) error {
+	return sv.change(names, sv.Service, func(s *Service) {
+		if r := s.latest; r != nil {
+			r.log.mark, r.log.scans = len(r.log.lines), nil
+		}
+	})
+}

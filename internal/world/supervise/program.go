@@ -1,0 +1,67 @@
+package supervise
+
+import (
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+// localEtcd is what one of the user's programs may do to the etcd of its host.
+type localEtcd struct {
+	host *Host
+	run  *Run // the program's own; nil unless it is a service
+}
+
+// localEtcd returns nil unless the program is the user's.
+func (h *Host) localEtcd(program string, r *Run) engine.LocalEtcd {
+	if !h.sv.IsUsers(program) {
+		return nil
+	}
+	return localEtcd{h, r}
+}
+
+func (l localEtcd) etcd() *Service { return l.host.service(engine.Etcd) }
+
+func (l localEtcd) Running() bool { return l.etcd().Live() != nil }
+
+func (l localEtcd) Stop() error { return l.etcd().shutdown() }
+
+func (l localEtcd) Start(args []string) error {
+	flags, err := etcdconf.ParseFlags(args)
+	if err != nil {
+		return outcome.Bad(err)
+	}
+	s := l.etcd()
+	s.Host.power.Lock()
+	defer s.Host.power.Unlock()
+	s.sv.mu.Lock()
+	refused := s.Host.off || s.live()
+	if !refused {
+		s.overrides, s.managed, s.finished = flags, true, nil
+		s.requests++
+	}
+	s.sv.mu.Unlock()
+	if refused {
+		return s.WrongState("stopped")
+	}
+	return s.spawn()
+}
+
+func (l localEtcd) Embedded(flags []string) {
+	sv, r := l.host.sv, l.run
+	if r == nil {
+		return
+	}
+	cfg := etcdconf.Config{Launch: etcdconf.Launch{Flags: flags, Dir: r.Config().Dir}}
+	hasData := l.host.hasData(cfg)
+	sv.mu.Lock()
+	defer sv.mu.Unlock()
+	if r.embeds { // the program has closed one server and starts another
+		sv.Emit(reports.Event{Kind: reports.KindExit, Host: l.host.Name, Program: engine.Etcd, Exit: &reports.Exit{Asked: true}})
+	}
+	r.config, r.embeds, r.Service.embedded, l.host.embedder = cfg, true, &cfg, r.Service
+	sv.Emit(reports.Event{Kind: reports.KindStart, Host: l.host.Name, Program: engine.Etcd, Start: &reports.Start{
+		Args: flags, Service: true, HasData: hasData,
+	}})
+}

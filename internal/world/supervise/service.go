@@ -1,0 +1,183 @@
+package supervise
+
+import (
+	"slices"
+	"time"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
+)
+
+const defaultRestartDelay = 100 * time.Millisecond // systemd's
+
+// Restart says when a service starts again by itself.
+type Restart string
+
+// The policies, as systemd names them.
+const (
+	RestartNo        Restart = "no"
+	RestartOnFailure Restart = "on-failure"
+	RestartAlways    Restart = "always"
+)
+
+// A Service is a program that a host keeps, like a systemd unit.
+type Service struct {
+	Host    *Host
+	Program string
+
+	sv *Supervisor
+
+	// Guarded by Supervisor.mu.
+	launch       etcdconf.Launch
+	overrides    etcdconf.Words   // flags that a program gave for the current start
+	embedded     *etcdconf.Config // of the etcd that the program last started inside itself
+	managed      bool             // a program has started it
+	wanted       bool             // the scenario has started it
+	restart      Restart
+	restartDelay time.Duration
+
+	// requests counts the requests to start and to stop. An automatic restart
+	// happens only if none came since its run began.
+	requests int
+	latest   *Run   // running or not; nil before the first start
+	finished *Run   // the last that ended since the last request to start
+	panicked []*Run // every one
+	expected []expectedPanic
+	waits    []*Wait
+}
+
+func (s *Service) String() string { return s.Program + " on " + s.Host.Name }
+
+// A State is what a service is doing.
+type State string
+
+// The states.
+const (
+	NeverStarted State = "never started"
+	Running      State = "running"
+	Paused       State = "paused"
+	Ended        State = "ended"
+	PoweredOff   State = "powered off"
+)
+
+// live needs Supervisor.mu held.
+func (s *Service) live() bool { return s.latest != nil && s.latest.exit == nil }
+
+// Live returns the run that has not ended, paused or not, or nil.
+func (s *Service) Live() *Run {
+	s.sv.mu.Lock()
+	defer s.sv.mu.Unlock()
+	if s.live() {
+		return s.latest
+	}
+	return nil
+}
+
+// HasRun reports whether the service was ever started.
+func (s *Service) HasRun() bool {
+	s.sv.mu.Lock()
+	defer s.sv.mu.Unlock()
+	return s.latest != nil
+}
+
+// Restarts reports whether the service has a policy that may start it again.
+func (s *Service) Restarts() bool {
+	s.sv.mu.Lock()
+	defer s.sv.mu.Unlock()
+	return s.restart != RestartNo
+}
+
+// RunningRun returns the run that is live and not paused, or else a failure.
+func (s *Service) RunningRun() (*Run, error) {
+	if r := s.Live(); r != nil && !r.IsPaused() {
+		return r, nil
+	}
+	return nil, s.WrongState("running")
+}
+
+// WrongState returns the failure "want etcd on n1 WANT, but it ...".
+func (s *Service) WrongState(want string) error {
+	s.sv.mu.Lock()
+	defer s.sv.mu.Unlock()
+	cause := outcome.Cause{Kind: outcome.WrongState, Subject: string(s.state())}
+	if s.state() == Ended {
+		cause.Quote = s.latest.lastWords()
+	}
+	return cause.Failf("want %s %s, but it %s", s, want, s.describe())
+}
+
+// state needs Supervisor.mu held.
+func (s *Service) state() State {
+	switch r := s.latest; {
+	case s.Host.off:
+		return PoweredOff
+	case r == nil:
+		return NeverStarted
+	case r.exit != nil:
+		return Ended
+	case r.paused:
+		return Paused
+	}
+	return Running
+}
+
+// describe completes "etcd on n1 ...". It needs Supervisor.mu held.
+func (s *Service) describe() string {
+	switch state := s.state(); state {
+	case PoweredOff:
+		return "is down, with its host powered off"
+	case NeverStarted:
+		return "was never started"
+	case Ended:
+		return s.latest.ending()
+	default:
+		return "is " + string(state)
+	}
+}
+
+// Running asserts that each service runs, and is not paused.
+func (sv *Supervisor) Running(names ...string) error {
+	return sv.EachService(names, func(s *Service) error {
+		_, err := s.RunningRun()
+		return err
+	})
+}
+
+// Paused asserts that each service is paused.
+func (sv *Supervisor) Paused(names ...string) error {
+	return sv.EachService(names, func(s *Service) error {
+		if r := s.Live(); r == nil || !r.IsPaused() {
+			return s.WrongState("paused")
+		}
+		return nil
+	})
+}
+
+// LiveRuns returns the runs that have not ended, in the order of their hosts.
+func (sv *Supervisor) LiveRuns() []*Run {
+	sv.mu.Lock()
+	defer sv.mu.Unlock()
+	var runs []*Run
+	for _, h := range sv.hosts {
+		for _, s := range h.services {
+			if s.live() {
+				runs = append(runs, s.latest)
+			}
+		}
+	}
+	return runs
+}
+
+// RunningMembers returns the runs of etcd that are not paused, in the order of their hosts.
+func (sv *Supervisor) RunningMembers() []*Run {
+	runs := sv.LiveRuns()
+	sv.mu.Lock()
+	defer sv.mu.Unlock()
+	return slices.DeleteFunc(runs, func(r *Run) bool { return r.paused || r.Service.Program != engine.Etcd && !r.embeds })
+}
+
+// StayingMembers is RunningMembers without those on their way down, whom a new connection would hold up.
+func (sv *Supervisor) StayingMembers() []*Run {
+	return slices.DeleteFunc(sv.RunningMembers(), (*Run).IsLeaving)
+}

@@ -1,0 +1,155 @@
+package supervise
+
+import (
+	"slices"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
+	"github.com/etcdsim/etcdsim/internal/world/probe"
+	"github.com/etcdsim/etcdsim/reports"
+)
+
+// Start powers the hosts on if need be, starts each service unless it runs, and returns
+// at once. An etcd that one of the host's boot programs manages is left to that program.
+func (sv *Supervisor) Start(names ...string) error {
+	return sv.EachService(names, func(s *Service) error {
+		sv.mu.Lock()
+		leftToProgram := s.managed && len(s.Host.atBoot) > 0 && slices.Contains(names, s.Host.Name)
+		s.wanted = s.wanted || !leftToProgram
+		sv.mu.Unlock()
+		if err := s.Host.boot(); err != nil || leftToProgram {
+			return err
+		}
+		return s.start()
+	})
+}
+
+// start waits for a run that is on its way down. It does nothing if the host has
+// lost its power again meanwhile.
+func (s *Service) start() error {
+	sv, h := s.sv, s.Host
+	h.power.Lock()
+	for r := s.Live(); r != nil; r = s.Live() {
+		ending := r.IsLeaving() || IsClosed(r.process.Done())
+		h.power.Unlock() // a slow shutdown must not hold up a crash
+		if !ending {
+			return nil
+		}
+		if err := sv.Await(r.done); err != nil {
+			return err
+		}
+		h.power.Lock()
+	}
+	defer h.power.Unlock()
+	sv.mu.Lock()
+	off := h.off
+	s.finished, s.overrides = nil, nil
+	s.requests++
+	sv.mu.Unlock()
+	if off {
+		return nil
+	}
+	return s.spawn()
+}
+
+// spawn starts a run. It needs the host's power lock, and no run that is live.
+func (s *Service) spawn() error {
+	sv, h, cfg := s.sv, s.Host, s.launchConfig()
+	if cfg.Dir != "" {
+		dir := h.File("/", cfg.Dir)
+		if mode, err := sv.Files.Stat(dir); err != nil || !mode.IsDir() {
+			return outcome.Badf("the working directory of %s does not exist; make it with \"mkdir %s\"", s, dir)
+		}
+	}
+	r := &Run{Service: s, Host: h, HadData: h.hasData(cfg), sv: sv, config: cfg, done: make(chan struct{})}
+	r.Probe = probe.New(sv.ctx, probeTarget{r}, &sv.Keys)
+
+	sv.mu.Lock()
+	previous, version := s.latest, h.version
+	s.latest, r.Request, r.metDiskFault = r, s.requests, h.diskBroken
+	r.Retried = s.restart != RestartNo || s.managed
+	sv.mu.Unlock()
+	if s.Program == engine.Etcd {
+		for _, o := range sv.observers {
+			o.Starting(r)
+		}
+	}
+	sv.Emit(reports.Event{Kind: reports.KindStart, Host: h.Name, Program: s.Program, Start: &reports.Start{
+		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: r.HadData,
+	}})
+	process, err := h.Machine.Start(engine.Spec{
+		Program: s.Program,
+		Args:    slices.Clone(cfg.Flags),
+		Env:     slices.Clone(cfg.Env),
+		Dir:     cfg.Dir,
+		Version: version,
+		Etcd:    h.localEtcd(s.Program, r),
+		Output:  func(_ engine.Stream, line []byte) { r.onLine(line) },
+		Syncing: func() { r.reach(func(c Cue) bool { return c == Sync{} }) },
+	})
+
+	sv.mu.Lock()
+	paused := r.paused
+	r.process = process
+	if err != nil {
+		s.latest, r.exit = previous, &reports.Exit{Code: -1}
+		close(r.done)
+	}
+	sv.mu.Unlock()
+	if err != nil {
+		return outcome.FromEngine("starting "+s.String(), err)
+	}
+	if paused { // a breakpoint matched before the engine returned
+		process.Signal(engine.Stop)
+	}
+	go r.watch()
+	return nil
+}
+
+// watch records the end of a run, and applies the restart policy.
+func (r *Run) watch() {
+	sv, s := r.sv, r.Service
+	if sv.Await(r.process.Done()) != nil {
+		return
+	}
+	exit := reportExit(r.process.Exit())
+	sv.mu.Lock()
+	// A panic is the program's own doing, even on its way down.
+	exit.Asked = exit.Panic == "" && (r.stopping || r.killed)
+	r.exit, r.paused, s.finished = exit, false, r
+	if exit.Panic != "" {
+		s.panicked = append(s.panicked, r)
+	}
+	again := !r.stopping && (s.restart == RestartAlways || s.restart == RestartOnFailure && exit.Code != 0)
+	delay := s.restartDelay
+	r.emit(reports.Event{Kind: reports.KindExit, Exit: exit})
+	sv.noteHalt()
+	sv.mu.Unlock()
+	close(r.done)
+	r.Probe.HangUp()
+
+	if !again || sv.Sleep(delay) != nil {
+		return
+	}
+	s.Host.power.Lock()
+	defer s.Host.power.Unlock()
+	sv.mu.Lock()
+	again = s.requests == r.Request
+	sv.mu.Unlock()
+	if again {
+		if err := s.spawn(); err != nil {
+			sv.Abort(err)
+		}
+	}
+}
+
+func reportExit(exit engine.Exit) *reports.Exit {
+	report := &reports.Exit{Code: exit.Code, Panic: exit.Panic}
+	switch exit.Signal {
+	case engine.Terminate:
+		report.Signal = "terminated"
+	case engine.Kill:
+		report.Signal = "killed"
+	}
+	return report
+}
