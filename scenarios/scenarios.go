@@ -6,7 +6,7 @@ import (
 	"io/fs"
 )
 
-//go:embed */*.txtar */*/*.txtar
+//go:embed */*.txtar five-reports/*/*.txtar
 var files embed.FS
 
 // Files returns the scenarios, as "etcdsim examples" writes them out.

@@ -9,6 +9,9 @@ import (
 	"strings"
 )
 
+// ignoreFile keeps a search from entering the directory that holds it. One that the user names is searched.
+const ignoreFile = ".etcdsim-ignore"
+
 // Find returns the files that paths name, and the .txtar files beneath the
 // directories among them. A path that yields none is an error.
 func Find(paths ...string) ([]string, error) {
@@ -38,7 +41,13 @@ func find(path string) (files []string, err error) {
 		return []string{path}, nil
 	}
 	// The separator makes the walk follow a link that the user named.
-	err = filepath.WalkDir(path+string(filepath.Separator), func(name string, entry fs.DirEntry, err error) error {
+	root := path + string(filepath.Separator)
+	err = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && name != root {
+			if _, err := os.Stat(filepath.Join(name, ignoreFile)); err == nil {
+				return fs.SkipDir
+			}
+		}
 		if err == nil && !entry.IsDir() && strings.EqualFold(filepath.Ext(name), ".txtar") && !strings.HasPrefix(entry.Name(), ".") {
 			files = append(files, name)
 		}
