@@ -35,6 +35,7 @@ func fitting() map[string]string {
 		embedFile:               "package embed\nfunc StartEtcd(inCfg *Config) {\n\tstart()\n}\n",
 
 		"go.etcd.io/etcd/etcdctl/v3/ctlv3/command/a.go": "package command\nvar flag int\n",
+		"go.etcd.io/etcd/server/v3/embed/config.go":     "package embed\nfunc init() {\n\t" + findDefaultHost + "\n}\n",
 		"go.etcd.io/etcd/etcdutl/v3/ctl.go":             "package main\nfunc init() {\n}\n",
 		"go.etcd.io/etcd/etcdutl/v3/etcdutl/a.go":       "package etcdutl\nvar flag int\n",
 	}
@@ -100,6 +101,7 @@ func TestAnEntryThatDoesNotMatchFailsTheBuild(t *testing.T) {
 		{osutil + "a.go", "package osutil\n", "shutdown handlers: .*osutil: .*no variables"},
 		{ctlRoot, "package ctlv3\n", "cannot run etcdctl more than once: .*ctl.go has no func init"},
 		{"go.etcd.io/etcd/etcdutl/v3/ctl.go", "", "cannot run etcdutl more than once: .*ctl.go"},
+		{"go.etcd.io/etcd/server/v3/embed/config.go", "package embed\n", "default route: .*lacks .*GetDefaultHost"},
 		{embedFile, "package embed\nfunc StartEtcd(cfg *Config) {\n}\n", "embedded etcd: .*StartEtcd.* occurs 0 times"},
 	} {
 		files := fitting()

@@ -37,6 +37,10 @@ func table() []entry {
 		packages: []string{etcd + "etcdutl/v3/etcdutl"},
 		change:   commandRoot{program: "etcdutl", file: "../ctl.go"}, // of package main, which nothing can import
 	}, {
+		purpose:  "give each process its host's default route",
+		packages: []string{etcd + "server/v3/embed"},
+		change:   ownDefaultHost{},
+	}, {
 		purpose:      "read the configuration of an embedded etcd",
 		packages:     []string{etcd + "server/v3/embed"},
 		change:       watchEmbedders{},

@@ -121,10 +121,17 @@ func networkPatches() []patch {
 			"func (fd *netFD) readFromInet4(", "func (fd *netFD) readFromInet6(", "func (fd *netFD) readMsgInet4(", "func (fd *netFD) readMsgInet6(",
 			"func (fd *netFD) writeToInet4(", "func (fd *netFD) writeToInet6(", "func (fd *netFD) writeMsg(",
 			"func (c *rawConn) Control(", "func (c *rawConn) Read(")},
-		{name: "socket-options", reason: "they mean nothing on the simulated wire", pkg: "internal/poll", edits: override(
-			"func (fd *FD) SetsockoptInt(", "func (fd *FD) SetsockoptLinger(")},
+		{name: "socket-options", reason: "they go to the simulated socket", pkg: "internal/poll", edits: append(
+			override("func (fd *FD) SetsockoptInt(", "func (fd *FD) SetsockoptLinger("),
+			after("type FD struct {", "Sim syscall.SimOptions"),
+		)},
+		{name: "raw-socket-options", reason: "gRPC sets options by descriptor", pkg: "syscall", onlyOS: "linux", edits: []edit{
+			within("func Syscall6(", "	runtime_entersyscall()", "if trap == SYS_SETSOCKOPT || trap == SYS_GETSOCKOPT "+
+				"{ return simSockopt(trap, a1, a2, a3, unsafe.Pointer(a4), a5) };runtime_entersyscall()"),
+		}},
+		{name: "routes", reason: "interfaces and routes are the host's", pkg: "syscall", onlyOS: "linux", edits: override("func NetlinkRIB(")},
 		{name: "raw-read", reason: "gRPC reads by descriptor", pkg: "syscall", edits: override("func Read(")},
-		{name: "socket-guard", reason: "etcd asks the kernel for routes, and 3.5 opens a socket, during initialisation", pkg: "syscall", onlyOS: "linux", edits: []edit{
+		{name: "socket-guard", reason: "etcd 3.5 opens a socket during initialisation", pkg: "syscall", onlyOS: "linux", edits: []edit{
 			enter("func RawSyscall6(", "if trap == SYS_SOCKET { return ^uintptr(0), 0, EAFNOSUPPORT }"),
 		}},
 	}

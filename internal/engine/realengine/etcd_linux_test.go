@@ -84,7 +84,7 @@ func TestRealEtcdKeepsAWriteThroughAPowerLoss(t *testing.T) {
 		if got := etcdctl("get", "key"); !strings.Contains(got, "key\n"+version+"\n") {
 			t.Errorf("%s: get printed %q", version, got)
 		}
-		// A host with a default route would advertise its address here.
+		// The default route replaces localhost only for a listener on 0.0.0.0.
 		if got := etcdctl("member", "list"); !strings.Contains(got, "http://localhost:2380") {
 			t.Errorf("%s: member list printed %q", version, got)
 		}

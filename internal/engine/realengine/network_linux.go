@@ -156,6 +156,21 @@ func (p *port) detach() error {
 
 // setAddrs leaves the addresses that stay, and their connections, alone.
 func (p *port) setAddrs(addrs []netip.Addr) error {
+	for _, addr := range addrs {
+		if slices.Contains(p.addrs, addr) {
+			continue
+		}
+		if err := errors.Join(p.space.do(func() error { return p.assign(addr) }), p.announce(addr)); err != nil {
+			return fmt.Errorf("adding the address %s: %w", addr, err)
+		}
+		p.addrs = append(p.addrs, addr)
+	}
+	// This comes before the removals, as a route would vanish with its source.
+	for _, family := range []func(netip.Addr) bool{netip.Addr.Is4, netip.Addr.Is6} {
+		if err := p.space.do(func() error { return p.setDefaultRoute(addrs, family) }); err != nil {
+			return fmt.Errorf("setting the default route: %w", err)
+		}
+	}
 	for _, addr := range slices.Clone(p.addrs) {
 		if slices.Contains(addrs, addr) {
 			continue
@@ -166,38 +181,38 @@ func (p *port) setAddrs(addrs []netip.Addr) error {
 		}
 		p.addrs = slices.DeleteFunc(p.addrs, func(a netip.Addr) bool { return a == addr })
 	}
-	for _, addr := range addrs {
-		if slices.Contains(p.addrs, addr) {
-			continue
+	return nil
+}
+
+// setDefaultRoute makes the first of addrs in a family the source of that family's
+// default route, or removes the route if there is none. The route ends at the
+// bridge, which has routes only to the run's hosts.
+func (p *port) setDefaultRoute(addrs []netip.Addr, inFamily func(netip.Addr) bool) error {
+	route := func(source netip.Addr) *netlink.Route {
+		all := &net.IPNet{IP: make(net.IP, source.BitLen()/8), Mask: net.CIDRMask(0, source.BitLen())}
+		return &netlink.Route{LinkIndex: p.inner.Attrs().Index, Dst: all, Gw: gateway(source).AsSlice()}
+	}
+	if i := slices.IndexFunc(addrs, inFamily); i >= 0 {
+		r := route(addrs[i])
+		r.Src = addrs[i].AsSlice()
+		if addrs[i].Is4() {
+			r.Flags = unix.RTNH_F_ONLINK
 		}
-		if err := errors.Join(p.space.do(func() error { return p.assign(addr) }), p.announce(addr)); err != nil {
-			return fmt.Errorf("adding the address %s: %w", addr, err)
-		}
-		p.addrs = append(p.addrs, addr)
+		return netlink.RouteReplace(r)
+	}
+	if i := slices.IndexFunc(p.addrs, inFamily); i >= 0 {
+		return netlink.RouteDel(route(p.addrs[i]))
 	}
 	return nil
 }
 
-// assign gives the host an address, and routes for its family. They are the two
-// halves of the address space and not a default route, on seeing which etcd
-// would advertise the host's address in place of localhost.
+// assign gives the host an address, and the gateway of its family.
 func (p *port) assign(addr netip.Addr) error {
 	if err := netlink.AddrAdd(p.inner, &netlink.Addr{IPNet: single(addr), Flags: unix.IFA_F_NODAD}); err != nil {
 		return err
 	}
 	if err := netlink.NeighSet(neighbour(p.inner, gateway(addr), mac(0))); err != nil {
 		return err
-	}
-	for _, first := range []byte{0, 128} {
-		half := &net.IPNet{IP: make(net.IP, addr.BitLen()/8), Mask: net.CIDRMask(1, addr.BitLen())}
-		half.IP[0] = first
-		route := &netlink.Route{LinkIndex: p.inner.Attrs().Index, Dst: half, Gw: gateway(addr).AsSlice()}
-		if addr.Is4() {
-			route.Flags = unix.RTNH_F_ONLINK
-		}
-		if err := netlink.RouteReplace(route); err != nil {
-			return err
-		}
 	}
 	// Even without duplicate detection, an IPv6 address turns local a little later.
 	return await("the address "+addr.String(), func() (bool, error) {

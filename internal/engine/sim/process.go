@@ -90,6 +90,7 @@ func (p *process) run(program Program) {
 			ExpectContinueTimeout: transport.ExpectContinueTimeout,
 		}
 	}
+	sched.LearnNetwork()
 	program.Main()
 	p.quit(engine.Exit{})
 }

@@ -94,8 +94,9 @@ func (e *Engine) outside(f func()) { //nolint:unparam // Enter returns only in a
 	f()
 }
 
-func (e *Engine) afterFunc(d time.Duration, f func()) {
-	e.outside(func() { time.AfterFunc(d, f) })
+func (e *Engine) afterFunc(d time.Duration, f func()) (timer *time.Timer) {
+	e.outside(func() { timer = time.AfterFunc(d, f) })
+	return timer
 }
 
 // Trace returns a hash of every log byte and packet so far, with its time and place.

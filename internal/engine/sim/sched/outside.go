@@ -33,6 +33,9 @@ func Boot(uint64, func(string, any), func()) { panic(outside) }
 // New needs a world.
 func New(uint64, ...vargroup.Group) *Process { panic(outside) }
 
+// LearnNetwork needs a world.
+func LearnNetwork() { panic(outside) }
+
 // Current needs a world.
 func Current() *Process { panic(outside) }
 

@@ -24,6 +24,7 @@ type Guest interface {
 	net.SimGuest
 	signal.SimGuest
 	syscall.SimGuest
+	syscall.SimRouter
 }
 
 // Boot seeds the scheduler, and sets the functions that end a process that
@@ -41,6 +42,13 @@ func New(seed uint64, groups ...vargroup.Group) *Process {
 		names[i] = group.Name()
 	}
 	return runtime.SimNewProcess(seed, names...)
+}
+
+// LearnNetwork repeats, for the calling process, what packages learn of the network as they are initialised.
+func LearnNetwork() {
+	for _, learn := range net.SimInits {
+		learn()
+	}
 }
 
 // Current returns the calling goroutine's process.

@@ -23,7 +23,9 @@ type Conn struct {
 	inbox       queue[segment]
 	lastArrival time.Time
 	unread      int // bytes in the peer's outbox and this inbox
+	options     options
 	sender
+	keeper
 
 	reader, writer          waiter
 	closed                  bool
@@ -35,14 +37,12 @@ type Conn struct {
 	lostErr syscall.Errno // reported once
 }
 
-// A segment is data, the end of the stream, or neither: a probe.
+// A segment is data, or the end of the stream.
 type segment struct {
 	data []byte
 	fin  bool
 	at   time.Time // of arrival
 }
-
-func (s *segment) isProbe() bool { return len(s.data) == 0 && !s.fin }
 
 // Read reads the data that has arrived.
 func (c *Conn) Read(b []byte) (int, error) {
@@ -112,6 +112,7 @@ func (c *Conn) Write(b []byte) (n int, err error) {
 	defer c.writer.turn.Unlock()
 	c.owner.lock()
 	defer c.owner.unlock()
+	var fullSince time.Time
 	for {
 		now := time.Now()
 		switch {
@@ -126,15 +127,25 @@ func (c *Conn) Write(b []byte) (n int, err error) {
 			c.peer.unread += size
 			c.send(segment{data: bytes.Clone(b[n : n+size])})
 			n += size
+			fullSince = time.Time{}
 		}
 		if n == len(b) {
 			return n, nil
 		}
-		c.writer.wait(&c.host.net.mu, c.lostAt)
+		// The user's timeout also bounds the wait for a peer that does not read.
+		fullSince = earlier(fullSince, now)
+		giveUp := c.options.userDeadline(fullSince)
+		if !c.lost && !giveUp.IsZero() && !now.Before(giveUp) {
+			c.abort(now, syscall.ETIMEDOUT)
+		}
+		if c.lost {
+			giveUp = c.lostAt
+		}
+		c.writer.wait(&c.host.net.mu, giveUp)
 	}
 }
 
-// Close ends the stream, or resets the connection if data was left unread.
+// Close ends the stream, or resets the connection if data was left unread or SO_LINGER is zero.
 func (c *Conn) Close() error { return c.shut(c.release) }
 
 // CloseWrite ends the stream and leaves the other direction open.
@@ -165,8 +176,9 @@ func (c *Conn) release() {
 		return
 	}
 	c.closed = true
-	if c.inbox.len() > 0 && !c.inbox.first().fin {
-		c.sendReset()
+	c.idleAlarm.stop()
+	if c.inbox.len() > 0 && !c.inbox.first().fin || c.options.linger == 0 {
+		c.reset(syscall.ECONNRESET)
 	} else {
 		c.sendFin()
 	}

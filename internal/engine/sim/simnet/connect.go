@@ -11,7 +11,8 @@ import (
 
 // Linux's defaults.
 const (
-	synRetries = 6
+	synRetries = 10
+	synLinear  = 4 // retries before the wait of a second starts to double
 	maxBacklog = 4096
 )
 
@@ -19,6 +20,7 @@ const (
 type Listener struct {
 	owner   *Owner
 	binding binding
+	options options
 	backlog queue[*Conn]
 	waiter  waiter
 	closed  bool
@@ -28,7 +30,7 @@ type Listener struct {
 func (o *Owner) ListenTCP(local netip.AddrPort, v6only bool) (net.Listener, error) {
 	o.lock()
 	defer o.unlock()
-	l := &Listener{owner: o}
+	l := &Listener{owner: o, options: defaultOptions()}
 	l.binding = binding{addr: local, v6only: v6only, listener: l}
 	if err := o.host.bind(&l.binding, false); err != nil {
 		return nil, err
@@ -82,7 +84,7 @@ func (l *Listener) release() {
 	for l.backlog.len() > 0 {
 		c := l.backlog.pop()
 		c.closed = true
-		c.sendReset()
+		c.reset(syscall.ECONNRESET)
 	}
 }
 
@@ -137,10 +139,10 @@ func (o *Owner) DialTCP(ctx context.Context, local, remote netip.AddrPort) (net.
 			case b == nil:
 				return nil, os.NewSyscallError("connect", syscall.ECONNREFUSED)
 			case b.listener.backlog.len() < maxBacklog:
-				return o.establish(local, remote, b.listener), nil
+				return o.establish(local, remote, b.listener, syn.delay+ack.delay), nil
 			}
 		}
-		if err := o.sleep(ctx, time.Second<<try); err != nil {
+		if err := o.sleep(ctx, time.Second<<max(try-synLinear, 0)); err != nil {
 			return nil, err
 		}
 	}
@@ -161,12 +163,16 @@ func (o *Owner) sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-func (o *Owner) establish(local, remote netip.AddrPort, l *Listener) *Conn {
+func (o *Owner) establish(local, remote netip.AddrPort, l *Listener, rtt time.Duration) *Conn {
 	client := &Conn{owner: o, host: o.host, local: local, remote: remote}
 	server := &Conn{owner: l.owner, host: l.owner.host, local: remote, remote: local, peer: client}
 	client.peer = server
-	client.host.conns = appendLive(client.host.conns, client)
-	server.host.conns = appendLive(server.host.conns, server)
+	client.options, server.options = defaultOptions(), l.options
+	for _, c := range []*Conn{client, server} {
+		c.window, c.rtt, c.heard = maxWindow, rtt, time.Now()
+		c.host.conns = appendLive(c.host.conns, c)
+		c.watchIdle()
+	}
 	o.sockets = appendLive(o.sockets, socket(client))
 	l.backlog.push(server)
 	l.waiter.wake()

@@ -14,9 +14,6 @@ const (
 	lastEphemeral  = 60999
 )
 
-// keepAlive is when Go's TCP keep-alive first probes an idle connection.
-const keepAlive = 15 * time.Second
-
 // A Host is one machine's network stack.
 type Host struct {
 	net      *Network

@@ -27,7 +27,7 @@ const (
 type Config struct {
 	Rand *rand.Rand
 	// AfterFunc sets a timer that fires even if the caller's process has died.
-	AfterFunc func(time.Duration, func())
+	AfterFunc func(time.Duration, func()) *time.Timer
 	// Tap sees the payload of every packet that is delivered.
 	Tap func(from, to netip.AddrPort, data []byte)
 }
@@ -80,6 +80,13 @@ func (h *Host) SetAddrs(addrs []netip.Addr) error {
 	}
 	h.addrs = slices.Clone(addrs)
 	return nil
+}
+
+// Addrs returns h's addresses. The first of a family is the source of its connections.
+func (h *Host) Addrs() []netip.Addr {
+	h.net.mu.Lock()
+	defer h.net.mu.Unlock()
+	return slices.Clone(h.addrs)
 }
 
 // A route is the fate of one packet.

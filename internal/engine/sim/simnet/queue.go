@@ -8,6 +8,7 @@ type queue[T any] struct {
 
 func (q *queue[T]) len() int  { return len(q.items) - q.head }
 func (q *queue[T]) first() *T { return &q.items[q.head] }
+func (q *queue[T]) all() []T  { return q.items[q.head:] }
 func (q *queue[T]) push(x T)  { q.items = append(q.items, x) }
 
 func (q *queue[T]) pop() T {

@@ -31,7 +31,7 @@ type pair struct {
 func newPair(t *testing.T) *pair {
 	p := &pair{t: t, net: New(Config{
 		Rand:      rand.New(rand.NewPCG(1, 2)),
-		AfterFunc: func(d time.Duration, f func()) { time.AfterFunc(d, f) },
+		AfterFunc: time.AfterFunc,
 		Tap:       func(_, _ netip.AddrPort, _ []byte) {},
 	})}
 	p.a, _ = p.net.AddHost("a", []netip.Addr{netip.MustParseAddr("10.0.0.1")})
@@ -158,10 +158,11 @@ func TestFaults(t *testing.T) {
 		p.net.SetLinks([]engine.Link{{From: "a", To: "b", Loss: 1}})
 		p.send(client, "held")
 		p.receive(server, 5*time.Second, "", os.ErrDeadlineExceeded)
-		for range window + 1 {
-			p.send(server, "x") // a window arrives, but no acknowledgement gets back
+		for range maxWindow + 1 {
+			p.send(server, "x") // a window and a probe arrive, but no acknowledgement gets back
 		}
-		p.receive(client, time.Second, strings.Repeat("x", window), nil)
+		p.receive(client, time.Second, strings.Repeat("x", maxWindow+1), nil)
+		p.send(server, "x")
 		p.receive(client, time.Second, "", os.ErrDeadlineExceeded)
 		p.net.SetLinks(nil)
 		p.receive(server, 10*time.Second, "held", nil)
@@ -186,6 +187,7 @@ func TestFaults(t *testing.T) {
 	})
 	virtual(t, "keep-alive ends a connection that only one side lost", func(p *pair) {
 		client, server := p.connect()
+		p.keepAlive(client, 15, 15, 9)
 		p.net.SetLinks([]engine.Link{{From: "b", To: "a", Loss: 1, Reject: true}})
 		p.send(server, "x")
 		p.net.SetLinks(nil)
@@ -208,6 +210,7 @@ func TestFaults(t *testing.T) {
 	})
 	virtual(t, "a dead host is silent until it is back", func(p *pair) {
 		client, _ := p.connect()
+		p.keepAlive(client, 15, 15, 9)
 		p.b.PowerOff()
 		p.onB.CloseAll()
 		_, err := p.dial("10.0.0.2:80")

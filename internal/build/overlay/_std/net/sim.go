@@ -21,19 +21,30 @@ type SimGuest interface {
 
 func init() { runtime.SimPartition("process", &DefaultResolver, &resolvConf, &hosts, &nssConfig) }
 
+// SimInits repeat what packages learn of the network as they are initialised.
+// Each simulated process runs them as it starts.
+var SimInits []func()
+
 // simSocket is a Conn or a Listener.
 type simSocket interface {
 	io.Closer
 	SetDeadline(time.Time) error
 }
 
-func socket(ctx context.Context, net string, family, sotype, _ int, ipv6only bool, laddr, raddr sockaddr, _ func(context.Context, string, string, syscall.RawConn) error) (*netFD, error) {
+func socket(ctx context.Context, net string, family, sotype, _ int, ipv6only bool, laddr, raddr sockaddr, control func(context.Context, string, string, syscall.RawConn) error) (*netFD, error) {
 	g, ok := runtime.SimGuest().(SimGuest)
 	if !ok || family == syscall.AF_UNIX || sotype == syscall.SOCK_RAW {
 		return nil, os.NewSyscallError("socket", syscall.EAFNOSUPPORT)
 	}
 	fd := &netFD{net: net, family: family, sotype: sotype}
 	local, remote := simAddrPort(laddr, family), simAddrPort(raddr, family)
+	named := laddr
+	if remote.IsValid() {
+		named = raddr
+	}
+	if err := fd.simControl(ctx, named, control); err != nil {
+		return nil, err
+	}
 	switch {
 	case sotype == syscall.SOCK_DGRAM:
 		return fd.simAdopt(g.OpenUDP(local, remote, ipv6only))
@@ -45,7 +56,8 @@ func socket(ctx context.Context, net string, family, sotype, _ int, ipv6only boo
 	if err != nil {
 		return nil, err
 	}
-	fd.sim, fd.pfd.Sysfd, fd.laddr = l.(simSocket), -1, l.Addr()
+	fd.simAttach(l.(simSocket))
+	fd.laddr = l.Addr()
 	return fd, nil
 }
 
@@ -53,7 +65,8 @@ func (fd *netFD) simAdopt(c Conn, err error) (*netFD, error) {
 	if err != nil {
 		return nil, err
 	}
-	fd.sim, fd.pfd.Sysfd, fd.laddr, fd.raddr = c, -1, c.LocalAddr(), c.RemoteAddr()
+	fd.simAttach(c)
+	fd.laddr, fd.raddr = c.LocalAddr(), c.RemoteAddr()
 	fd.isConnected = fd.raddr != nil
 	return fd, nil
 }
@@ -100,8 +113,6 @@ func (fd *netFD) writeBuffers(v *Buffers) (int64, error) {
 
 func spliceFrom(*netFD, io.Reader) (int64, error, bool) { return 0, nil, false }
 func sendFile(*netFD, io.Reader) (int64, error, bool)   { return 0, nil, false }
-
-func (c *rawConn) Control(func(uintptr)) error { return nil }
 
 // Read serves gRPC, which reads a *TCPConn by calling syscall.Read from f.
 func (c *rawConn) Read(f func(uintptr) bool) error {
