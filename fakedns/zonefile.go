@@ -45,6 +45,9 @@ func ParseZone(file string, data []byte) ([]Record, error) {
 		if rr.Header().Name == "" {
 			return nil, fail("the first record has no name; start it in the first column")
 		}
+		if endsInNumber(rr.Header().Name) {
+			return nil, fail(fmt.Sprintf("the name %q ends in a number, so nobody will ask for it; %s", rr.Header().Name, reverseHint))
+		}
 		if err := check(rr); err != nil {
 			return nil, fail(err.Error())
 		}
@@ -176,6 +179,15 @@ func (s *shortAnswer) record(data string) string {
 	return name + " IN " + rtype + " " + data
 }
 
+// People name a reverse zone's file after its network, in either order, so that gives no origin.
+const reverseHint = `for the addresses 10.0.0.*, add the line "$ORIGIN 0.0.10.in-addr.arpa." above`
+
+// endsInNumber reports whether the last label of a name is all digits, as no top-level domain is.
+func endsInNumber(name string) bool {
+	labels := dns.SplitDomainName(name)
+	return len(labels) > 0 && strings.Trim(labels[len(labels)-1], "0123456789") == ""
+}
+
 func guessOrigin(file string, lines []string) (string, error) {
 	for i, line := range lines {
 		line, _, _ = strings.Cut(line, ";")
@@ -187,6 +199,9 @@ func guessOrigin(file string, lines []string) (string, error) {
 		case words[0] == "@":
 			base := path.Base(file)
 			name := strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(base, ".zone"), ".db"), "db.")
+			if endsInNumber(name) {
+				return "", &ParseError{file, i + 1, `"@" stands for the zone's name, which the file's name does not give; ` + reverseHint}
+			}
 			if _, ok := dns.IsDomainName(name); ok && name != base && strings.Contains(name, ".") {
 				return dns.Fqdn(name), nil
 			}

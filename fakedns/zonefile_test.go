@@ -115,3 +115,16 @@ func FuzzParseRecord(f *testing.F) {
 		}
 	})
 }
+
+func TestReverseZoneNeedsItsOrigin(t *testing.T) {
+	const record = "11 PTR n1.example.test."
+	for _, text := range []string{"@ SOA ns.test. me.test. 1 2 3 4 5\n" + record, record} {
+		if got, err := ParseZone("db.10.0.0", []byte(text)); err == nil || !strings.Contains(err.Error(), "$ORIGIN 0.0.10.in-addr.arpa.") {
+			t.Errorf("%s\ngot %v, %v", text, got, err)
+		}
+	}
+	got, err := ParseZone("db.10.0.0", []byte("$ORIGIN 0.0.10.in-addr.arpa.\n"+record))
+	if err != nil || !strings.HasPrefix(fmt.Sprint(got), "[11.0.0.10.in-addr.arpa.") {
+		t.Errorf("got %v, %v", got, err)
+	}
+}

@@ -138,6 +138,11 @@ func TestMeantToFail(t *testing.T) {
 			_, _ = w.On("n1", world.Command{Program: "spin"})
 		case "forever":
 			select {}
+		case "log":
+			t.Log("first line")
+			t.Log("second line")
+		case "unsupported":
+			w.Must(w.SetVersion("v3.5.21", "n1"))
 		}
 	}, harness.Params{Seed: 3, Watchdog: watchdog(how), TimeLimit: time.Minute})
 }
@@ -175,6 +180,19 @@ func TestFailuresExplainThemselves(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestScenariosInGoThatDoNotFail(t *testing.T) {
+	for how, pattern := range map[string]string{
+		"log":         `(?s)first line.*second line.*--- PASS`,
+		"unsupported": `--- SKIP`,
+	} {
+		cmd := exec.Command(os.Args[0], "-test.v", "-test.run=^TestMeantToFail$")
+		cmd.Env = append(cmd.Environ(), failVariable+"="+how, "ETCDSIM_SEED=")
+		if out, err := cmd.CombinedOutput(); err != nil || !regexp.MustCompile(pattern).Match(out) {
+			t.Errorf("%s: want %s, got %v:\n%s", how, pattern, err, out)
+		}
 	}
 }
 

@@ -52,7 +52,7 @@ func (ext *Extensions) dialect() script.Dialect {
 	if ext == nil {
 		return script.Dialect{}
 	}
-	return script.Dialect{Programs: slices.Sorted(maps.Keys(ext.Programs)), Commands: ext.Commands}
+	return script.Dialect{Programs: slices.Sorted(maps.Keys(ext.Programs)), Commands: ext.Commands, HasOracles: len(ext.Oracles) > 0}
 }
 
 func (ext *Extensions) stage() stage.Stage {

@@ -70,6 +70,11 @@ func runSeeds(t *testing.T, r *runner.Runner, p Params, scenario *runner.Scenari
 		if err := format.Text(&text, result, format.Style{Verbose: testing.Verbose() && count == 1}); err != nil {
 			t.Fatal(err)
 		}
+		// The headline has only the first line of what a scenario in Go has logged.
+		_, rest, _ := strings.Cut(strings.TrimSpace(result.Message), "\n")
+		if (result.Status == reports.Pass || result.Status == reports.Skip) && result.KnownBug == "" {
+			text.WriteString(rest)
+		}
 		switch report := "\n" + strings.TrimSuffix(text.String(), "\n"); result.Status {
 		case reports.Pass:
 			t.Log(report)

@@ -20,6 +20,8 @@ import (
 // That process repeats the test up to this call. So the scenario may read the
 // test's variables and call t.Fatal or t.Log, but what it assigns stays over there.
 // It reaches hosts only through w, and has no network of its own.
+//
+// Its checks are Go code, so unlike a script it is not skipped for having none.
 func Simulate(t *testing.T, scenario func(w *world.World), params ...Params) {
 	t.Helper()
 	call := runner.Call{Test: t.Name(), Index: countCall(t)}

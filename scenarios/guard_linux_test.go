@@ -25,6 +25,7 @@ func refusedEscapes() []string {
 	escapes := []string{
 		"-- OUT/canary --\nchanged", "-- OUT/new --\nnew", "host .. 10.0.0.99", "host OUT 10.0.0.99", "cluster ..", "cluster OUT",
 		"version n1 OUT/canary\nstart n1",
+		"on n1 curl file://OUT/canary", "on n1 curl --unix-socket OUT/socket http://10.0.0.11:2379/version", "on n1 dig -f OUT/canary",
 	}
 	for _, line := range []string{
 		"cp OUT/canary n1/copy", "cp n1/etc/hosts OUT/canary", "cp n1/etc/hosts OUT/new", "mv OUT/canary n1/moved", "mv n1/etc/hosts OUT",
@@ -75,18 +76,15 @@ func containedEscapes() map[string]string {
 			on n1 etcdctl snapshot save OUT/canary
 			on n1 etcdutl snapshot restore OUT/canary --data-dir=OUT/new
 			exists IN/canary IN/new/member/snap/db`,
-		"curl and dig": `
+		"curl": `
 			start n1
 			eventually healthy n1
-			! on -stdout=. n1 curl file://OUT/canary
 			! on n1 curl -d @OUT/canary http://10.0.0.11:2379/version
 			stderr '` + missing + `'
 			! on n1 curl --cacert OUT/canary http://10.0.0.11:2379/version
 			stderr '` + missing + `'
 			! on n1 curl --cert OUT/canary http://10.0.0.11:2379/version
 			stderr '` + missing + `'
-			! on n1 curl --unix-socket OUT/socket http://10.0.0.11:2379/version
-			! on n1 dig -f OUT/canary
 			mkdir IN
 			on n1 curl -o OUT/canary http://10.0.0.11:2379/version
 			grep etcdserver IN/canary`,

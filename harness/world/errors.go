@@ -2,7 +2,9 @@ package world
 
 import (
 	"runtime"
+	"slices"
 
+	"github.com/etcdsim/etcdsim/internal/world/oracle"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
@@ -19,7 +21,8 @@ var (
 )
 
 // Must ends a Go scenario at the caller's line unless err is nil. Unlike t.Fatal,
-// it keeps a bad scenario and a fault of the harness apart from a failure.
+// it keeps a bad scenario and a fault of the harness apart from a failure, and
+// skips the scenario if the engine lacks what it asks for.
 func (w *World) Must(err error) {
 	if err == nil {
 		return
@@ -38,3 +41,13 @@ type placedError struct {
 
 func (e *placedError) Unwrap() error                  { return e.error }
 func (e *placedError) Place() (file string, line int) { return e.file, e.line }
+
+// Unasked returns each panic and breach so far, where [World.Err] returns only the first.
+// It is for etcdsim's own use.
+func (w *World) Unasked() []error {
+	all := append(w.hosts.Panics(), w.judge.Err(), oracle.CheckHistory(w.workload.Running()))
+	return slices.DeleteFunc(all, func(err error) bool { return err == nil })
+}
+
+// HasPanicked reports whether there is a panic that nothing excuses. It is for etcdsim's own use.
+func (w *World) HasPanicked() bool { return len(w.hosts.Panics()) > 0 }

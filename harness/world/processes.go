@@ -15,7 +15,7 @@ func (w *World) Start(hosts ...string) error { return w.hosts.Start(hosts...) }
 // for the exits. Like systemd, it wakes a paused etcd, and kills one after 90 s.
 func (w *World) Shutdown(hosts ...string) error { return w.hosts.Shutdown(hosts...) }
 
-// Crash sends SIGKILL to etcd: connections are reset, and written data stays.
+// Crash sends SIGKILL to etcd: its connections are closed, and written data stays.
 // Like Pause and Resume, it fails if there is no process.
 func (w *World) Crash(hosts ...string) error { return w.hosts.Crash(hosts...) }
 

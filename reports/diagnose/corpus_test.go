@@ -57,7 +57,12 @@ func corpus(t *testing.T) map[string]*txtar.Archive {
 func endingIn(t *testing.T, scenario *txtar.Archive, script, step string) (*reports.Result, bool) {
 	t.Helper()
 	script = unhealthy.ReplaceAllString(script, "") + step + "\n"
-	r := simulate(t, "scenario", string(txtar.Format(&txtar.Archive{Comment: []byte(script), Files: scenario.Files})))
+	// Vet refuses a file that only the lines which were cut off use.
+	files := slices.DeleteFunc(slices.Clone(scenario.Files), func(f txtar.File) bool {
+		top, _, _ := strings.Cut(f.Name, "/")
+		return !regexp.MustCompile(`(?m)^[^#\n]*\s` + regexp.QuoteMeta(top) + `[\s/=,]`).MatchString(script)
+	})
+	r := simulate(t, "scenario", string(txtar.Format(&txtar.Archive{Comment: []byte(script), Files: files})))
 	last := strings.Count(script, "\n")
 	return r, slices.ContainsFunc(r.Events, func(e reports.Event) bool { return e.Kind == reports.KindStep && e.Line == last })
 }

@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"cmp"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -12,8 +14,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/spf13/pflag"
 )
 
 // The exit codes of the real curl.
@@ -31,64 +31,28 @@ const (
 	curlUntrusted  = 60
 )
 
-type curlOptions struct {
-	method, user, output, writeOut  string
-	cert, key, cacert               string
-	data, headers                   []string
-	insecure, fail, include, follow bool
-	maxTime, connectTimeout         float64
-}
-
-func (o *curlOptions) flags() *pflag.FlagSet {
-	fs := pflag.NewFlagSet("curl", pflag.ContinueOnError)
-	fs.SetOutput(io.Discard)
-	fs.StringVarP(&o.method, "request", "X", "", "the method")
-	fs.StringVarP(&o.user, "user", "u", "", "USER:PASSWORD")
-	fs.StringVarP(&o.output, "output", "o", "", "write the body to this file")
-	fs.StringVarP(&o.writeOut, "write-out", "w", "", "print this at the end; knows %{http_code}")
-	fs.StringVarP(&o.cert, "cert", "E", "", "the client's certificate")
-	fs.StringVar(&o.key, "key", "", "its key")
-	fs.StringVar(&o.cacert, "cacert", "", "the authorities to trust")
-	fs.StringArrayVarP(&o.data, "data", "d", nil, "the body, @FILE or @-")
-	fs.StringArrayVarP(&o.headers, "header", "H", nil, "NAME: VALUE")
-	fs.BoolVarP(&o.insecure, "insecure", "k", false, "do not verify the server")
-	fs.BoolVarP(&o.fail, "fail", "f", false, "exit with 22 on a status of 400 or more")
-	fs.BoolVarP(&o.include, "include", "i", false, "print the headers too")
-	fs.BoolVarP(&o.follow, "location", "L", false, "follow redirects")
-	fs.Float64VarP(&o.maxTime, "max-time", "m", 0, "seconds for the whole request")
-	fs.Float64Var(&o.connectTimeout, "connect-timeout", 0, "seconds to connect")
-	fs.BoolP("silent", "s", false, "ignored")
-	fs.BoolP("show-error", "S", false, "ignored")
-	fs.BoolP("verbose", "v", false, "ignored")
-	fs.BoolP("globoff", "g", false, "ignored")
-	return fs
-}
-
 // curl makes one HTTP request, with the options that etcd's manual and bug reports use.
 func curl(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	var o curlOptions
-	fs := o.flags()
-	err := fs.Parse(args)
-	if err == nil && fs.NArg() != 1 {
-		err = fmt.Errorf("want one URL, got %d", fs.NArg())
-	}
+	o, err := parseCurl(args)
 	if err != nil {
-		fmt.Fprintf(stderr, "curl: %v\nThis small curl knows:\n%s", err, fs.FlagUsages())
+		fmt.Fprintf(stderr, "curl: %v\n", err)
 		return curlUsage
 	}
-	code, err := o.fetch(fs.Arg(0), stdin, stdout)
+	code, err := o.fetch(stdin, stdout, stderr)
 	if err != nil {
 		fmt.Fprintf(stderr, "curl: (%d) %v\n", code, err)
 	}
 	return code
 }
 
-func (o *curlOptions) fetch(url string, stdin io.Reader, stdout io.Writer) (int, error) {
+func (o *curlOptions) fetch(stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+	status := 0
+	defer func() { fmt.Fprint(stdout, o.writeOutFor(status)) }()
 	body, err := o.body(stdin)
 	if err != nil {
 		return curlReadError, err
 	}
-	req, err := o.request(url, body)
+	req, err := o.request(body)
 	if err != nil {
 		return curlBadURL, err
 	}
@@ -101,11 +65,33 @@ func (o *curlOptions) fetch(url string, stdin io.Reader, stdout io.Writer) (int,
 		return curlCode(err), err
 	}
 	defer resp.Body.Close()
-	defer fmt.Fprint(stdout, strings.NewReplacer("%{http_code}", strconv.Itoa(resp.StatusCode), `\n`, "\n").Replace(o.writeOut))
-	if o.fail && resp.StatusCode >= http.StatusBadRequest {
-		return curlHTTPError, errors.New("The requested URL returned error: " + strconv.Itoa(resp.StatusCode))
+	status = resp.StatusCode
+	if o.verbose {
+		fmt.Fprintf(stderr, "> %s %s HTTP/1.1\n", req.Method, req.URL.RequestURI())
+		for line := range strings.Lines(head(resp)) {
+			fmt.Fprint(stderr, "< ", line)
+		}
 	}
-	out := stdout
+	refused := status >= http.StatusBadRequest
+	if !refused || !o.fail {
+		if code, err := o.save(resp, stdout); err != nil {
+			return code, err
+		}
+	}
+	if refused && (o.fail || o.failWithBody) {
+		return curlHTTPError, errors.New("The requested URL returned error: " + strconv.Itoa(status))
+	}
+	return 0, nil
+}
+
+// head returns the status line and the headers, with the empty line after them.
+func head(resp *http.Response) string {
+	var headers strings.Builder
+	_ = resp.Header.Write(&headers) // a Builder does not fail
+	return fmt.Sprintf("%s %s\n%s\n", resp.Proto, resp.Status, strings.ReplaceAll(headers.String(), "\r", ""))
+}
+
+func (o *curlOptions) save(resp *http.Response, out io.Writer) (int, error) {
 	switch o.output {
 	case "", "-":
 	case "/dev/null":
@@ -118,10 +104,8 @@ func (o *curlOptions) fetch(url string, stdin io.Reader, stdout io.Writer) (int,
 		defer file.Close()
 		out = file
 	}
-	if o.include {
-		var head strings.Builder
-		_ = resp.Header.Write(&head) // a Builder does not fail
-		fmt.Fprintf(out, "%s %s\n%s\n", resp.Proto, resp.Status, strings.ReplaceAll(head.String(), "\r", ""))
+	if o.include || o.head {
+		fmt.Fprint(out, head(resp))
 	}
 	if _, err := io.Copy(out, resp.Body); err != nil {
 		return curlCode(err), err
@@ -132,10 +116,12 @@ func (o *curlOptions) fetch(url string, stdin io.Reader, stdout io.Writer) (int,
 func (o *curlOptions) body(stdin io.Reader) (string, error) {
 	var parts []string
 	for _, part := range o.data {
-		data, err := []byte(part), error(nil)
-		if part == "@-" {
+		data, err := []byte(part.text), error(nil)
+		switch name, isFile := strings.CutPrefix(part.text, "@"); {
+		case !isFile || part.raw:
+		case name == "-":
 			data, err = io.ReadAll(stdin)
-		} else if name, ok := strings.CutPrefix(part, "@"); ok {
+		default:
 			data, err = os.ReadFile(name)
 		}
 		if err != nil {
@@ -146,20 +132,27 @@ func (o *curlOptions) body(stdin io.Reader) (string, error) {
 	return strings.Join(parts, "&"), nil
 }
 
-func (o *curlOptions) request(url, body string) (*http.Request, error) {
-	if !strings.Contains(url, "://") {
-		url = "http://" + url
-	}
+func (o *curlOptions) request(body string) (*http.Request, error) {
 	method := o.method
 	if method == "" && o.data != nil {
 		method = http.MethodPost
 	}
-	req, err := http.NewRequest(method, url, strings.NewReader(body))
+	if method == "" && o.head {
+		method = http.MethodHead
+	}
+	req, err := http.NewRequest(method, o.url, strings.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	if o.data != nil {
 		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	if o.json {
+		req.Header.Set("Content-Type", "application/json")
+		req.Header.Set("Accept", "application/json")
+	}
+	if o.agent != "" {
+		req.Header.Set("User-Agent", o.agent)
 	}
 	if o.user != "" {
 		user, password, _ := strings.Cut(o.user, ":")
@@ -176,7 +169,7 @@ func (o *curlOptions) request(url, body string) (*http.Request, error) {
 }
 
 func (o *curlOptions) client() (*http.Client, error) {
-	config := &tls.Config{InsecureSkipVerify: o.insecure}
+	config := &tls.Config{InsecureSkipVerify: o.insecure, MinVersion: o.minTLS, MaxVersion: o.maxTLS}
 	if o.cacert != "" {
 		roots, err := os.ReadFile(o.cacert)
 		if err != nil {
@@ -199,9 +192,12 @@ func (o *curlOptions) client() (*http.Client, error) {
 		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil }
 	}
 	dialer := &net.Dialer{Timeout: seconds(o.connectTimeout)}
+	dial := func(ctx context.Context, network, addr string) (net.Conn, error) {
+		return dialer.DialContext(ctx, network+o.family, cmp.Or(o.resolve[addr], addr))
+	}
 	client := &http.Client{
 		Timeout:   seconds(o.maxTime),
-		Transport: &http.Transport{DialContext: dialer.DialContext, TLSClientConfig: config, DisableKeepAlives: true, DisableCompression: true},
+		Transport: &http.Transport{DialContext: dial, TLSClientConfig: config, DisableKeepAlives: true, DisableCompression: true},
 	}
 	if !o.follow {
 		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }

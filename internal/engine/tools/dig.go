@@ -29,7 +29,7 @@ type digQuery struct {
 	tries        int
 	timeout      time.Duration
 
-	short, answerOnly, tcp, ignoreTruncation, noEDNS bool
+	short, answerOnly, tcp, ignoreTruncation, noEDNS, noRecursion bool
 }
 
 // dig asks the host's name server one question. Like the real one, it reads
@@ -40,7 +40,7 @@ func dig(args []string, _ io.Reader, stdout, stderr io.Writer) int {
 		q.server, err = nameServer()
 	}
 	if err != nil {
-		fmt.Fprintf(stderr, "dig: %v\nusage: dig [@SERVER] [-p PORT] [-t TYPE] [-x ADDR] NAME [TYPE] [+short] [+noall +answer] [+tcp] [+ignore] [+noedns] [+time=S] [+tries=N]\n", err)
+		fmt.Fprintf(stderr, "dig: %v\n", err)
 		return digUsage
 	}
 	for range q.tries {
@@ -54,7 +54,18 @@ func dig(args []string, _ io.Reader, stdout, stderr io.Writer) int {
 	return digNoReply
 }
 
+const digSynopsis = "[@SERVER] [-p PORT] [-t TYPE] [-x ADDR] [-q] NAME [TYPE] [+short] [+noall +answer] [+tcp] [+notcp] " +
+	"[+ignore] [+noedns] [+norecurse] [+nocmd] [+nostats] [+nosearch] [+time=S] [+tries=N] [+retry=N]"
+
 func parseDig(args []string) (digQuery, error) {
+	q, err := readDigArgs(args)
+	if err != nil {
+		return q, fmt.Errorf("%w; this small dig knows %s", err, digSynopsis)
+	}
+	return q, nil
+}
+
+func readDigArgs(args []string) (digQuery, error) {
 	q := digQuery{port: "53", qtype: dns.TypeA, tries: 3, timeout: 5 * time.Second}
 	for i := 0; i < len(args); i++ {
 		var err error
@@ -82,6 +93,9 @@ func parseDig(args []string) (digQuery, error) {
 			return q, err
 		}
 	}
+	if q.qtype == dns.TypeAXFR || q.qtype == dns.TypeIXFR {
+		return q, errors.New("there are no zone transfers")
+	}
 	if _, ok := dns.IsDomainName(q.name); !ok {
 		return q, fmt.Errorf("%q is not a name", q.name)
 	}
@@ -92,6 +106,11 @@ func (q *digQuery) setOption(option, value string) (err error) {
 	switch option {
 	case "-p":
 		q.port = value
+		if _, err := strconv.ParseUint(value, 10, 16); err != nil {
+			return fmt.Errorf("%q is not a port", value)
+		}
+	case "-q":
+		q.name = value
 	case "-x":
 		q.qtype = dns.TypePTR
 		q.name, err = dns.ReverseAddr(value)
@@ -112,7 +131,17 @@ func (q *digQuery) setSwitch(arg string) error {
 		q.short = true
 	case "noall":
 		q.answerOnly = true
-	case "answer":
+	case "answer", "nocmd", "nostats", "nosearch": // so it is anyway
+	case "notcp", "novc":
+		q.tcp = false
+	case "norecurse", "norec":
+		q.noRecursion = true
+	case "retry":
+		n, err := strconv.ParseUint(value, 10, 16)
+		if err != nil {
+			return errors.New("+retry needs a number, such as +retry=0")
+		}
+		q.tries = int(n) + 1
 	case "tcp", "vc":
 		q.tcp = true
 	case "ignore":
@@ -152,7 +181,7 @@ func nameServer() (string, error) {
 
 func (q *digQuery) ask() (*dns.Msg, error) {
 	question := &dns.Msg{Question: []dns.Question{{Name: dns.Fqdn(q.name), Qtype: q.qtype, Qclass: dns.ClassINET}}}
-	question.Id, question.RecursionDesired = uint16(rand.Uint32()), true
+	question.Id, question.RecursionDesired = uint16(rand.Uint32()), !q.noRecursion
 	if !q.noEDNS {
 		question.SetEdns0(1232, false)
 	}

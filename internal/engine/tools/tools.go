@@ -4,6 +4,7 @@
 package tools
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
@@ -11,6 +12,21 @@ import (
 
 // Main is a program. args does not hold its name, and the result is its exit code.
 type Main = func(args []string, stdin io.Reader, stdout, stderr io.Writer) int
+
+// Check refuses arguments that the small dig or curl cannot follow. The real one might, so such
+// an exit says nothing about the server. It accepts the arguments of any other program.
+func Check(name string, args []string) (err error) {
+	switch name {
+	case engine.Dig:
+		_, err = parseDig(args)
+	case engine.Curl:
+		_, err = parseCurl(args)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
 
 // Lookup returns the program called name: dig, curl or client.
 func Lookup(name string) (Main, bool) {

@@ -55,6 +55,7 @@ func TestDig(t *testing.T) {
 		{at + "none.x.test", 0, "status: NXDOMAIN"},
 		{at + "big.x.test", 0, "10.0.0.7"},
 		{at + "+ignore big.x.test", 0, "ANSWER: 0"},
+		{at + "+norec +retry=0 +nocmd -q big.x.test", 0, "10.0.0.7"},
 		{at + "+trace x.test", 1, "unknown option +trace"},
 		{at, 1, "is not a name"},
 	})
@@ -80,6 +81,7 @@ func TestCurl(t *testing.T) {
 	plain, secure := httptest.NewServer(handler), httptest.NewTLSServer(handler)
 	defer plain.Close()
 	defer secure.Close()
+	port := plain.URL[strings.LastIndex(plain.URL, ":")+1:]
 	check(t, "curl", []toolCase{
 		{"-sSL " + plain.URL, 0, "GET [] []"},
 		{plain.URL + " -H A:b -d @-", 0, "POST [b] [from stdin]"},
@@ -88,6 +90,16 @@ func TestCurl(t *testing.T) {
 		{"-f -w status=%{http_code} " + plain.URL + "/down", 22, "status=503"},
 		{secure.URL, 60, "curl: (60)"},
 		{"-k " + secure.URL, 0, "GET"},
+		{"--http1.1 -4 --url " + plain.URL, 0, "GET"},
+		{"-I " + plain.URL, 0, "200 OK"},
+		{"-v -o /dev/null " + plain.URL + "/down", 0, "< HTTP/1.1 503"},
+		{"--fail-with-body " + plain.URL + "/down", 22, "GET [] []"},
+		{"--data-raw @a --data-binary @- " + plain.URL, 0, "POST [] [@a&from stdin]"},
+		{"--json {} " + plain.URL, 0, "POST [] [{}]"},
+		{"--resolve x.test:" + port + ":127.0.0.1 x.test:" + port, 0, "GET"},
+		{"-k --tlsv1.2 --tls-max 1.2 " + secure.URL, 0, "GET"},
+		{"-k --tlsv1.3 --tls-max 1.2 " + secure.URL, 56, "curl: (56)"},
+		{"-w status=%{http_code} " + secure.URL, 60, "status=000"},
 		{"--socks5 x " + plain.URL, 2, "unknown flag"},
 	})
 }

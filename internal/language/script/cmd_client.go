@@ -5,9 +5,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/tools"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
@@ -23,7 +25,9 @@ func clientCommands() []command {
 		summary: "Runs a program on a host, and checks that it exits with 0.",
 		detail: "PROGRAM is `etcdctl`, `etcdutl` or `etcd` with its real arguments and output, a small `dig` or `curl`, or a program of a Go test. " +
 			"`etcdctl` gets the host's own endpoint and certificates unless the line names others. " +
-			"Under `!`, a pattern that does not match counts as the failure; to check why a program failed, follow `! on` with `stderr`.",
+			"An option that the small `dig` or `curl` lacks is a mistake in the scenario, and the message lists those that it has. " +
+			"Under `!`, a pattern that does not match counts as the failure, but with `-stdout` a program that fails without output does not. " +
+			"To check why a program failed, follow `! on` with `stderr`.",
 		parse: parseOn,
 	}, {
 		name: "client open", args: "NAME [ENDPOINT...]", negatable: true,
@@ -65,6 +69,7 @@ func clientCommands() []command {
 		detail:  "It returns once etcd has the watch.",
 		parse: func(p *parser) action {
 			name, key := p.next("NAME").client(), p.next("KEY").string()
+			p.watching[name] = true
 			return onClient(name, func(_ *step, c *world.Client) error { return c.Watch(key) })
 		},
 	}, {
@@ -74,6 +79,9 @@ func clientCommands() []command {
 			"With PATTERN the output must match, so that `eventually` can wait for an event.",
 		parse: func(p *parser) action {
 			name, check := p.next("NAME").client(), p.printing(p.optional("PATTERN"))
+			if p.under("!") && !p.watching[name] && !p.under("after", "when", "anytime") && !p.failed() {
+				p.problemf("%s watches nothing, so it can have seen nothing; put %q on an earlier line", show(name), "client watch")
+			}
 			return onClient(name, func(s *step, c *world.Client) error {
 				events, err := c.Events()
 				if err != nil {
@@ -92,6 +100,7 @@ func clientCommands() []command {
 				v.text += "s"
 			}
 			ttl := v.duration()
+			p.watching[name] = true
 			return onClient(name, func(_ *step, c *world.Client) error { return c.KeepAlive(key, ttl) })
 		},
 	}, {
@@ -118,6 +127,10 @@ func clientCommands() []command {
 	}}
 }
 
+// lastAttempt is how long a program may outlast "eventually". It lets etcdctl, which gives up
+// after 5 seconds, say why.
+const lastAttempt = 6 * time.Second
+
 func parseOn(p *parser) action {
 	cmd := world.Command{
 		Stdout: p.option("stdout").pattern(), Stderr: p.option("stderr").pattern(),
@@ -135,8 +148,17 @@ func parseOn(p *parser) action {
 		}
 	}
 	cmd.Args = p.verbatim()
+	if !p.failed() {
+		p.check(tools.Check(cmd.Program, cmd.Args))
+	}
+	// Under "eventually !" a kill would pass for the failure that the line waits for.
+	bounded := !p.has("timeout") && len(p.outer) > 0 && p.outer[len(p.outer)-1] == "eventually"
 	return onHost(name, func(s *step, host string) error {
+		cmd := cmd
 		cmd.Stdin = s.input
+		if bounded {
+			cmd.Timeout = min(cmd.Timeout, max(time.Until(s.deadline), 0)+lastAttempt)
+		}
 		out, err := s.world.On(host, cmd)
 		s.print(out.Stdout, out.Stderr)
 		return err

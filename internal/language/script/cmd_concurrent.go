@@ -67,6 +67,8 @@ type scheduled struct {
 	line  Line
 	fired bool
 	err   error
+
+	afterPanic bool // a program had panicked by the time that it failed
 }
 
 // A stepError is the error of a concurrent step, which belongs to the line that scheduled it.
@@ -93,7 +95,11 @@ func (p *parser) concurrent() func(parent *step) (label string, f func() error) 
 			if err == nil {
 				return nil
 			}
-			s.locked(func() { entry.err = err })
+			afterPanic := s.world.HasPanicked()
+			s.locked(func() {
+				entry.err, entry.afterPanic = err, afterPanic
+				s.failed = append(s.failed, entry)
+			})
 			return &stepError{s.line, err}
 		}
 	}

@@ -47,8 +47,10 @@ func controlCommands() []command {
 	}, {
 		name: "known-bug", args: "URL PATTERN", keepsOutput: true, place: alone,
 		summary: "Expects the rest of the scenario to fail with a matching message.",
-		detail: "The message is that of the failed line, with the text of any panic. " +
-			"The run is then reported as a pass, with the link. If the rest passes, or fails in another way, the run fails.",
+		detail: "The run is then reported as a pass, with the link. If the rest passes, or fails in another way, the run fails. " +
+			"Every panic and every breach of an oracle must match, and must come after this line. " +
+			"So must a failed step or line, unless the bug had shown before it. " +
+			"A match in words that any failure would have, such as `still failing`, does not count.",
 		parse: parseKnownBug,
 	}}
 }
@@ -77,25 +79,4 @@ func parseSeed(p *parser) action {
 	}
 	p.seed = seed
 	return nothing
-}
-
-func parseKnownBug(p *parser) action {
-	link := p.next("URL")
-	if !strings.HasPrefix(link.text, "https://") && !strings.HasPrefix(link.text, "http://") {
-		link.wrong("a link to the bug's report, starting with https://")
-	}
-	bug := &knownBug{line: p.line, url: link.text, pattern: p.next("PATTERN").textPattern()}
-	if p.knownBug != 0 {
-		p.problemf("line %d already expects a bug, and a run fails only once; give each bug its own scenario", p.knownBug)
-	}
-	if !p.vetting || len(p.line.Conditions) == 0 {
-		p.knownBug = p.line.Number
-	}
-	return func(s *step) error {
-		if err := s.stepFailure(); err != nil {
-			return err
-		}
-		s.knownBug = bug
-		return nil
-	}
 }

@@ -2,6 +2,7 @@ package script
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/miekg/dns"
@@ -9,6 +10,7 @@ import (
 	"github.com/etcdsim/etcdsim/fakedns"
 	"github.com/etcdsim/etcdsim/faults"
 	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
 func dnsCommands() []command {
@@ -112,7 +114,11 @@ func dnsCommands() []command {
 				for i, q := range queries {
 					lines[i] = q.String()
 				}
-				return check(s, lines)
+				err = check(s, lines)
+				if all, _ := s.world.Queries(); err != nil && len(all) == fakedns.DefaultLogSize {
+					return outcome.Unseen(fmt.Errorf("the server keeps only its last %d questions: %w", len(all), err))
+				}
+				return err
 			}
 		},
 	}}

@@ -51,7 +51,7 @@ func outputCommands() []command {
 			return parseCompare(p, func(s *step, text string) (string, error) {
 				used := s.scope.lookup(s.live)
 				text = expandText(text, used.value)
-				return text, used.err
+				return text, outcome.Unseen(used.err)
 			})
 		},
 	}}
@@ -132,6 +132,10 @@ func (s *step) read(name string) (string, error) {
 
 // compared is like read, but does not let a mistyped name satisfy a negation.
 func (s *step) compared(name string, negated bool) (string, error) {
+	if negated && !s.out.spoke && (name == "stdout" || name == "stderr") {
+		return "", outcome.Badf("there is no %s to look at, as the last command that used a host prints nothing; "+
+			"put this line right after the one whose output it checks, or use %q for etcd's log", name, "! logged")
+	}
 	text, err := s.read(name)
 	if negated && isFailure(err) {
 		return "", outcome.Badf("%s; to assert that there is no such file, use %q", err.Error(), "! exists")

@@ -1,13 +1,19 @@
 package script
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
+)
 
 func prefixCommands() []command {
 	return []command{{
 		name: "!", args: "CMD...", keepsOutput: true,
 		summary: "Passes when the command fails.",
 		detail: "That is, when an assertion is false, or a request is refused, times out or exits non-zero. " +
-			"The reason is then in `stderr`. With several hosts or files, the command must fail for each.",
+			"The reason is then in `stderr`. With several hosts or files, the command must fail for each. " +
+			"A command that could not look, such as `on` for a host that is off, fails under `!` too.",
 		parse: parseNot,
 	}, {
 		name: "try", args: "CMD...", keepsOutput: true,
@@ -26,9 +32,16 @@ func prefixCommands() []command {
 		name: "eventually", args: "CMD...", keepsOutput: true, negatable: true,
 		options: []option{{name: "within", value: "D", fallback: "60s", help: "No attempt begins later than this."}},
 		summary: "Retries the command until it passes.",
+		detail:  "An attempt that has begun runs to its end, but an `on` without `-timeout` is killed 6 seconds after the limit.",
 		parse: func(p *parser) action {
 			within, act := p.option("within").duration(), p.command()
-			return func(s *step) error { return s.world.Eventually(within, func() error { return act(s) }) }
+			return func(s *step) error {
+				deadline := time.Now().Add(within)
+				return s.world.Eventually(within, func() error {
+					s.deadline = deadline
+					return act(s)
+				})
+			}
 		},
 	}, {
 		name: "always", args: "CMD...", keepsOutput: true, negatable: true,
@@ -57,6 +70,8 @@ func parseNot(p *parser) action {
 	return func(s *step) error {
 		s.trueFor = ""
 		switch err := act(s); {
+		case outcome.IsUnseen(err):
+			return fmt.Errorf("`%s` could not look, which is not the failure that ! wants: %w", text, err)
 		case isFailure(err):
 			return nil
 		case err != nil:

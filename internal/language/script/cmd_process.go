@@ -19,7 +19,7 @@ func processCommands() []command {
 		name: "crash", args: "HOSTS",
 		options: []option{programOption()},
 		summary: "Sends SIGKILL to etcd.",
-		detail:  "Connections are reset, and written data stays. It fails if there is no process.",
+		detail:  "The host closes its connections, and written data stays. It fails if there is no process.",
 		parse:   withHosts((*world.World).Crash),
 	}, {
 		name: "poweroff", args: "HOSTS",

@@ -16,8 +16,8 @@ func (e skipError) Error() string { return string(e) }
 func isFailure(err error) bool { return err != nil && !outcome.Fatal(err) && !isSkip(err) }
 
 // isSkip reports whether err is that of "skip", or of a world that cannot do what
-// was asked. A failed assertion may wrap [errors.ErrUnsupported] too, as ENOSYS does.
+// was asked.
 func isSkip(err error) bool {
 	_, skipped := errors.AsType[skipError](err)
-	return skipped || errors.Is(err, outcome.ErrBadScenario) && errors.Is(err, errors.ErrUnsupported)
+	return skipped || outcome.IsUnsupported(err)
 }

@@ -14,6 +14,8 @@ import (
 type Dialect struct {
 	Programs []string
 	Commands map[string]func(w *world.World, args []string) error
+	// HasOracles says that the user has oracles, which may read any file of the archive.
+	HasOracles bool
 }
 
 // Check refuses names that a script could not spell, or that are taken.
@@ -43,6 +45,7 @@ func (d Dialect) table() table {
 			name: name, args: "ARGS...", asserts: true, negatable: true, dashedArgs: true,
 			parse: func(p *parser) action {
 				args := p.verbatim()
+				p.result.readsAny = true
 				return func(s *step) error { return d.Commands[name](s.world, args) }
 			},
 		})

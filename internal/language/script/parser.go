@@ -13,8 +13,10 @@ type parsed struct {
 	commands []string
 	needs    []feature
 	asserts  bool
-	version  string // the etcd that it asks for
-	anytime  [2]int // how many words are left at "anytime", and after its options
+	paths    []string // the words that name files
+	readsAny bool     // it runs the user's code, which may read any file
+	version  string   // the etcd that it asks for
+	anytime  [2]int   // how many words are left at "anytime", and after its options
 }
 
 // A parser hands one command its options and arguments. It records problems
@@ -27,6 +29,7 @@ type parser struct {
 	outer   []string // the prefixes before the command, outermost first
 	options map[string][]word
 	words   []word // not yet read
+	checks  bool   // the command is an assertion whose outcome counts
 	short   bool   // an argument was missing
 }
 
@@ -75,7 +78,11 @@ func (p *parser) under(prefixes ...string) bool {
 }
 
 // asserts notes that the line checks something, unless its outcome is ignored.
-func (p *parser) asserts() { p.result.asserts = p.result.asserts || !p.under("try") }
+func (p *parser) asserts() {
+	if !p.under("try") {
+		p.checks, p.result.asserts = true, true
+	}
+}
 
 func (p *parser) needs(f feature) { p.result.needs = append(p.result.needs, f) }
 
@@ -110,10 +117,13 @@ func (p *parser) command() action {
 	if inner.more() && !inner.misplaced(inner.words[0]) {
 		inner.usagef("unexpected argument %s", show(inner.words[0].text))
 	}
+	if inner.checks {
+		act = counted(act)
+	}
 	if cmd.keepsOutput {
 		return act
 	}
-	return withFreshOutput(act)
+	return withFreshOutput(act, inner.under("try"))
 }
 
 func (p *parser) readName() bool {

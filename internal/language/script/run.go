@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
@@ -50,18 +50,14 @@ type run struct {
 	knownBug *knownBug
 	tables   map[string]string // rewritten under Update
 
+	asserted atomic.Bool // an assertion has been performed
+
 	mu        sync.Mutex
 	over      bool
 	clients   map[string]*world.Client
 	scheduled []*scheduled    // since the last settle
+	failed    []*scheduled    // all steps that have failed
 	matched   map[string]bool // table files that a line has accepted
-}
-
-// knownBug is the failure that the rest of a script must end in.
-type knownBug struct {
-	line    Line
-	url     string
-	pattern *regexp.Regexp
 }
 
 // Run writes the archive's files into the world, runs the lines, and settles.
@@ -167,7 +163,7 @@ func (r *run) perform(args []string) error {
 
 // judge decides the run by the error that ended the script, and by what happened unasked.
 func (r *run) judge(err error) Report {
-	line := r.current
+	ended, line := err, r.current
 	if isSkip(err) {
 		err = cmp.Or(r.stepFailure(), err)
 	}
@@ -184,15 +180,17 @@ func (r *run) judge(err error) Report {
 		err = fmt.Errorf("%w\n%w", unasked, err)
 	}
 
-	if bug := r.knownBug; bug != nil {
-		switch {
-		case err == nil:
-			err, line = fmt.Errorf("the known bug %s did not show; if it is fixed, remove this line or put it under a condition", bug.url), bug.line
-		case isFailure(err) && bug.pattern.MatchString(err.Error()):
+	switch bug := r.knownBug; {
+	case bug != nil && err == nil:
+		err, line = fmt.Errorf("the known bug %s did not show; if it is fixed, remove this line or put it under a condition", bug.url), bug.line
+	case bug != nil && isFailure(err):
+		otherLine, other := r.besidesBug(ended, line)
+		if other == nil {
 			return Report{Outcome: reports.Outcome{Status: reports.Pass, Line: line.Number, Command: line.Raw, Message: err.Error(), KnownBug: bug.url}}
-		case isFailure(err):
-			err = fmt.Errorf("%w\nthis is not the known bug of line %d, whose message matches `%s`", err, bug.line.Number, patternText(bug.pattern))
 		}
+		err, line = other, otherLine
+	case err == nil && !r.asserted.Load():
+		err = skipError("the run asserted nothing: each assertion is under try, under a condition that does not hold, or in a step that never fired")
 	}
 	if err == nil {
 		return Report{Outcome: reports.Outcome{Status: reports.Pass}}

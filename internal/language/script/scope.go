@@ -24,6 +24,7 @@ type scope struct {
 	hosts    map[string]Line // by the line that declares each
 	bare     map[string]bool // hosts that a cluster line may still take
 	clients  map[string]bool
+	watching map[string]bool // clients with a watch or a lease
 	vars     map[string]string
 	files    []File
 	made     map[string]bool    // paths that commands write
@@ -39,11 +40,12 @@ type scope struct {
 
 func newScope(files []File, dialect Dialect) *scope {
 	sc := &scope{
-		dialect: dialect,
-		table:   dialect.table(),
-		hosts:   map[string]Line{},
-		bare:    map[string]bool{},
-		clients: map[string]bool{},
+		dialect:  dialect,
+		table:    dialect.table(),
+		hosts:    map[string]Line{},
+		bare:     map[string]bool{},
+		clients:  map[string]bool{},
+		watching: map[string]bool{},
 		// $WORK is relative so that no scenario learns where it runs.
 		vars:     map[string]string{"WORK": ".", "$": "$"},
 		files:    files,

@@ -102,6 +102,7 @@ func (s *Script) vet(body string, problems *problemList) {
 	known := newScope(s.Files, s.Dialect)
 	known.vetting = true
 	asserts, number := false, 0
+	uses := &fileUses{anything: s.Dialect.HasOracles}
 	for raw := range strings.Lines(body) {
 		number++
 		line, err := readLine(number, raw)
@@ -132,8 +133,14 @@ func (s *Script) vet(body string, problems *problemList) {
 		line.Commands, line.needs, line.Version, line.anytime = p.commands, p.needs, p.version, p.anytime
 		s.Lines = append(s.Lines, line)
 		asserts = asserts || p.asserts
+		uses.add(known, line.Words, words, p.paths)
+		uses.anything = uses.anything || p.readsAny
 	}
 	s.Seed = known.seed
+	// A line with a problem may have been meant to use a file.
+	if len(problems.list) == 0 {
+		known.vetUses(uses, problems)
+	}
 	if !asserts && len(problems.list) == 0 {
 		problems.addf(0, "the scenario has no assertion, so it checks nothing; add one, such as %q", "eventually healthy HOSTS")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
 )
 
@@ -102,6 +103,21 @@ func TestVetMessages(t *testing.T) {
 		{"rm n1/../../x", `leaves the work directory`},
 		{"env D=/etc\ngrep x $D/hosts", `leaves the work directory`},
 		{"rm $WORK", `the work directory itself`},
+		{"-- the cure --", `"the cure", which nothing uses; name it on a line`},
+		{"-- nl/etc/hosts --", `there is no host "nl"; did you mean "n1"?`},
+		{"-- etc/hosts --", `a host's file is HOST/PATH`},
+		{"-- n1 --", `which nothing uses`},
+		{"cp stdout saved\n-- stdout --", `which nothing uses`},
+		{"pick L @leader\ngrep x $L/etc/hosts\n-- nl/etc/hosts --", `which nothing uses`},
+		{"env F=n1/a\nexists $F\n-- a heading --", `which nothing uses`},
+		{"try on n1 curl --http2 x", `unknown flag: --http2; this small curl knows --cacert`},
+		{"! on n1 curl ftp://x", `only http and https`},
+		{"! on n1 curl a b", `wants one URL`},
+		{"! on n1 curl http://n[1-3]", `does not expand "[1-3]"`},
+		{"! on n1 curl -w %{time_total} x", `knows only %{http_code}`},
+		{"! on n1 dig +trace x.test", `unknown option +trace; this small dig knows`},
+		{"! on n1 dig x.test axfr", `no zone transfers`},
+		{"client open -on=n1 c\n! client events c PUT", `"c" watches nothing`},
 		{"-- ../x --", `leaves the work directory`},
 		{"-- /x --", `leaves the work directory`},
 		{"-- --", `has no name`},
@@ -137,6 +153,10 @@ func TestVetAccepts(t *testing.T) {
 		"[etcd >= 3.6] [!real] start n1",
 		"cp stdout saved\ncmp stdout $WORK/saved",
 		"members want\n-- want --\n",
+		"[sim] env F=a\n[real] env F=b\ncmp stdout want/$F\n-- want/a --\n-- want/b --\n",
+		"cp conf n1/etc\n-- conf/a --\n-- n2/etc/any --\n",
+		"cmp stdout 'two words'\n-- two words --\n",
+		"on n1 curl -g http://[fd00::1]:2379/{a}",
 		"after 1s when n1 ready try eventually ! healthy n1",
 	} {
 		if _, err := Parse("t.txtar", []byte("cluster n1 n2\nhealthy n1\n"+text)); err != nil {
@@ -197,8 +217,8 @@ func TestLimits(t *testing.T) {
 }
 
 func TestUntidyFilesReadLikeCleanOnes(t *testing.T) {
-	const clean = "seed 7\ncluster n1\n\n[sim] eventually ! member add n1\n-- a --\nx\n"
-	const untidy = "$ Seed\t7\n  CLUSTER\u00a0n1  \n$\n$ [SIM]\tEventually !Member ADD n1 # why\n--\ta -- \nx"
+	const clean = "seed 7\ncluster n1\n\n[sim] eventually ! member add n1\n-- n1/a --\nx\n"
+	const untidy = "$ Seed\t7\n  CLUSTER\u00a0n1  \n$\n$ [SIM]\tEventually !Member ADD n1 # why\n--\tn1/a -- \nx"
 	summary := func(s *Script) string {
 		text := fmt.Sprint(s.Seed, s.Files)
 		for _, l := range s.Lines {
@@ -299,4 +319,22 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("an empty update gave %q, %v", same, err)
 		}
 	})
+}
+
+func TestUsersCodeMayReadAnyFile(t *testing.T) {
+	commands := map[string]func(*world.World, []string) error{"mine": nil}
+	for _, tc := range []struct {
+		dialect Dialect
+		text    string
+		ok      bool
+	}{
+		{Dialect{Commands: commands}, "mine\n-- data --", true},
+		{Dialect{Commands: commands}, "mine\n-- a heading --", false},
+		{Dialect{Commands: commands}, "clusters 0\n-- data --", false},
+		{Dialect{HasOracles: true}, "oracles\n-- data --", true},
+	} {
+		if _, err := tc.dialect.Parse("t.txtar", []byte(tc.text)); (err == nil) != tc.ok {
+			t.Errorf("%s\ngot %v", tc.text, err)
+		}
+	}
 }

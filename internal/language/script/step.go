@@ -3,8 +3,10 @@ package script
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -16,14 +18,26 @@ type step struct {
 	input   []byte // for "on"
 	program string // "/NAME" while a command with -program runs
 
-	printed string // by the last attempt, for the report
-	trueFor string // the host or file that spoiled a negation
+	printed  string    // by the last attempt, for the report
+	deadline time.Time // of the nearest "eventually"
+	trueFor  string    // the host or file that spoiled a negation
 	// record, if the last attempt set it, may turn the line's failure into a new table.
 	record func(failure error) error
 }
 
 // output is what "stdout" and "stderr" look at.
-type output struct{ stdout, stderr string }
+type output struct {
+	stdout, stderr string
+	spoke          bool // the command printed, failed, or was tried, so that it means something if they are empty
+}
+
+// counted notes that the run has performed an assertion.
+func counted(act action) action {
+	return func(s *step) error {
+		s.asserted.Store(true)
+		return act(s)
+	}
+}
 
 func (s *step) perform(act action) error {
 	err := act(s)
@@ -34,17 +48,17 @@ func (s *step) perform(act action) error {
 }
 
 func (s *step) print(stdout, stderr string) {
-	*s.out, s.printed = output{stdout, stderr}, stdout+stderr
+	*s.out, s.printed = output{stdout, stderr, true}, stdout+stderr
 }
 
 // withFreshOutput keeps a command from being judged by what an earlier one
 // printed, and leaves the reason for its failure in stderr.
-func withFreshOutput(act action) action {
+func withFreshOutput(act action, tried bool) action {
 	return func(s *step) error {
-		s.print("", "")
+		*s.out, s.printed = output{spoke: tried}, ""
 		err := act(s)
 		if isFailure(err) && s.out.stderr == "" {
-			s.out.stderr = err.Error() + "\n"
+			s.out.stderr, s.out.spoke = err.Error()+"\n", true
 		}
 		return err
 	}
@@ -68,6 +82,10 @@ func (s *step) resolveOne(name string) (string, error) {
 		return "", nil
 	}
 	host, err := s.world.Pick(name)
+	// That no member has the role answers only the question whether it leads or serves.
+	if command := s.line.lastCommand(); command != "leader" && command != "healthy" {
+		err = outcome.Unseen(err)
+	}
 	return host + s.program, err
 }
 

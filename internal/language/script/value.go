@@ -207,6 +207,7 @@ func (v value) path() string {
 	if v.p.vetting && !v.quoted && strings.Contains(v.text, "*") {
 		v.p.problemf("a * in a path is not expanded; name the file or its directory, or quote %s if that is its name", show(v.text))
 	}
+	v.p.result.paths = append(v.p.result.paths, v.text)
 	name, err := localPath(v.text)
 	v.p.check(err)
 	return name

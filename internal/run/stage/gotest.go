@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -28,12 +29,26 @@ func (s Stage) PlayFunc(t Test, scenario func(*world.World)) {
 		if v := recover(); v != nil {
 			err = fmt.Errorf("the scenario panicked: %v\n%s", v, debug.Stack())
 		}
-		p.finish(judge(t, errors.Join(p.world.Err(), err)))
+		p.finish(judge(t, errors.Join(p.ending(), err)))
 	}()
 	scenario(p.world)
 	if !t.Failed() {
 		err = p.world.Settle()
 	}
+}
+
+// ending returns the world's error. A call that would skip the scenario hides no panic or breach.
+func (p *play) ending() error {
+	err := p.world.Err()
+	if skips(err) {
+		return cmp.Or(append(p.world.Unasked(), err)...)
+	}
+	return err
+}
+
+// skips reports whether err is that of a call which the engine cannot meet, and no more.
+func skips(err error) bool {
+	return outcome.IsUnsupported(err) && !errors.Is(err, outcome.ErrHarness) && !errors.Is(err, outcome.ErrFailed)
 }
 
 func judge(t Test, err error) wire.Reply {
@@ -44,6 +59,11 @@ func judge(t Test, err error) wire.Reply {
 		reply.File, line = placed.Place()
 	}
 	switch {
+	case skips(err):
+		reply.Outcome = reports.Outcome{Status: reports.Skip, Line: line, Message: err.Error()}
+		if t.Failed() {
+			reply.Outcome.Status = reports.Fail
+		}
 	case err != nil:
 		reply.Outcome, reply.Cause = outcome.Of(err, fmt.Sprint(filepath.Base(reply.File), ":", line))
 		reply.Outcome.Line = line

@@ -48,7 +48,11 @@ func (s Stage) PlayScript() {
 			panic(v)
 		}
 		var reply wire.Reply
-		reply.Outcome, reply.Cause = outcome.Of(cmp.Or(p.world.Err(), errors.New("the command ended its goroutine")), "")
+		err := cmp.Or(p.ending(), errors.New("the command ended its goroutine"))
+		reply.Outcome, reply.Cause = outcome.Of(err, "")
+		if skips(err) {
+			reply.Outcome.Status, reply.Outcome.BadInput = reports.Skip, false
+		}
 		if last := step.Load(); last != nil {
 			reply.Outcome.Line, reply.Outcome.Command = last.Line, last.Text
 		}

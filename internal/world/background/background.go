@@ -4,7 +4,6 @@
 package background
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -148,7 +147,7 @@ func (ts *Tasks) collect() (first error) {
 	defer ts.mu.Unlock()
 	for _, t := range ts.pending {
 		if t.failed() && (first == nil || outcome.Fatal(t.err) && !outcome.Fatal(first)) {
-			first = fmt.Errorf("%s: %w", t.label, t.err)
+			first = outcome.Frame(t.label+": ", t.err, "")
 		}
 	}
 	ts.pending = nil

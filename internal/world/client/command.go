@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/tools"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
@@ -61,6 +62,9 @@ func (r *Runner) On(host string, cmd Command) (Output, error) {
 	if err := etcdconf.CheckEnv(cmd.Env); err != nil {
 		return Output{}, outcome.Bad(err)
 	}
+	if err := tools.Check(cmd.Program, cmd.Args); err != nil {
+		return Output{}, outcome.Bad(err)
+	}
 	if cmd.Program == engine.Etcdctl {
 		if cmd, err = r.equipEtcdctl(s, cmd); err != nil {
 			return Output{}, err
@@ -68,6 +72,8 @@ func (r *Runner) On(host string, cmd Command) (Output, error) {
 	}
 	out, err := r.execute(s.Host, cmd)
 	switch what := cmd.Program + " on " + host; {
+	case err != nil && cmd.Stdout != nil && out.Stdout == "":
+		return out, outcome.Unseen(err)
 	case err != nil:
 		return out, err
 	case cmd.Stdout != nil && !etcdlog.MatchesText(cmd.Stdout, out.Stdout):

@@ -140,7 +140,8 @@ func (c *Session) ask(req clientproto.Request) (reply clientproto.Reply, err err
 	case reply = <-replies:
 	case <-c.process.Done():
 		if len(replies) == 0 {
-			return reply, outcome.Failf("the client on %s has ended, as it does when its host goes down; open a new one", c.host.Name)
+			return reply, outcome.Unseen(
+				outcome.Failf("the client on %s has ended, as it does when its host goes down; open a new one", c.host.Name))
 		}
 		reply = <-replies
 	case <-patience.C:

@@ -53,6 +53,27 @@ func Unsupported(err error) error {
 	return &kindError{ErrBadScenario, &kindError{errors.ErrUnsupported, err}}
 }
 
+// errUnseen marks the failure of a check that could not look.
+var errUnseen = errors.New("unseen")
+
+// Unseen marks a failure as one of a check that could not look. It may be retried, but it does
+// not show the opposite, so "!" fails too. Any other error stays as it is.
+func Unseen(err error) error {
+	if err == nil || Fatal(err) {
+		return err
+	}
+	return &kindError{errUnseen, Classify(err)}
+}
+
+// IsUnseen reports whether [Unseen] has marked err.
+func IsUnseen(err error) bool { return errors.Is(err, errUnseen) }
+
+// IsUnsupported reports whether [Unsupported] has marked err. A failed assertion may wrap
+// [errors.ErrUnsupported] too, as ENOSYS does.
+func IsUnsupported(err error) bool {
+	return errors.Is(err, ErrBadScenario) && errors.Is(err, errors.ErrUnsupported)
+}
+
 // Fatal reports whether err must end the run, where a mere failure could be retried.
 func Fatal(err error) bool { return errors.Is(err, ErrBadScenario) || errors.Is(err, ErrHarness) }
 

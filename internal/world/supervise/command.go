@@ -25,7 +25,7 @@ func (h *Host) StartCommand(spec engine.Spec) (*Command, error) {
 	}
 	h.sv.mu.Unlock()
 	if off {
-		return nil, outcome.Failf("cannot run %s: %s is powered off", spec.Program, h.Name)
+		return nil, outcome.Unseen(outcome.Failf("cannot run %s: %s is powered off", spec.Program, h.Name))
 	}
 	h.sv.Emit(reports.Event{Kind: reports.KindStart, Host: h.Name, Program: spec.Program, Start: &reports.Start{Args: spec.Args, Env: spec.Env}})
 	p, err := h.Machine.Start(spec)

@@ -20,7 +20,9 @@
 package supervise
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -134,15 +136,28 @@ func (sv *Supervisor) Err() error {
 	if sv.aborted != nil {
 		return sv.aborted
 	}
+	return cmp.Or(sv.panics()...)
+}
+
+// Panics returns every panic that nothing excuses.
+func (sv *Supervisor) Panics() []error {
+	sv.mu.Lock()
+	defer sv.mu.Unlock()
+	return sv.panics()
+}
+
+func (sv *Supervisor) panics() (all []error) {
 	for _, h := range sv.hosts {
 		for _, s := range h.services {
 			for _, r := range s.panicked {
 				if !s.excuses(r) {
-					return outcome.Cause{Kind: outcome.Panicked, Subject: s.Program, Quote: r.exit.Panic}.Failf(
-						"%s panicked: %s\nif that is expected, assert it with \"exited -code=2 %s PATTERN\"", s, r.exit.Panic, h.Name)
+					err := outcome.Cause{Kind: outcome.Panicked, Subject: s.Program, Quote: r.exit.Panic}.Failf(
+						"%s panicked: %s", s, r.exit.Panic)
+					hint := fmt.Sprintf("\nif that is expected, assert it with \"exited -code=2 %s PATTERN\"", h.Name)
+					all = append(all, outcome.Frame("", err, hint))
 				}
 			}
 		}
 	}
-	return nil
+	return all
 }

@@ -58,7 +58,9 @@ func (sv *Supervisor) Eventually(within time.Duration, check func() error) error
 		}
 		left := time.Until(deadline)
 		if left <= 0 {
-			return fmt.Errorf("still failing after %v: %w", within, err)
+			// The last attempt may have taken long.
+			took := within + (-left).Truncate(time.Second)
+			return outcome.Frame(fmt.Sprintf("still failing after %v: ", took), err, "")
 		}
 		if err := sv.Sleep(min(pause, left)); err != nil {
 			return err
@@ -77,7 +79,7 @@ func (sv *Supervisor) Always(d time.Duration, check func() error) error {
 		case outcome.Fatal(err):
 			return err
 		case err != nil:
-			return fmt.Errorf("failed after %v of %v: %w", held.Round(time.Millisecond), d, err)
+			return outcome.Frame(fmt.Sprintf("failed after %v of %v: ", held.Round(time.Millisecond), d), err, "")
 		}
 		if held >= d {
 			return nil
