@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vishvananda/netlink"
+
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/engine/realengine"
 	"github.com/etcdsim/etcdsim/internal/engine/realengine/confine"
@@ -51,6 +53,12 @@ func TestTheMachinesNetworkIsOutOfReach(t *testing.T) {
 	}
 	if got := strings.Join(up, " "); got != "lo br0 port1" {
 		t.Errorf("the world has the interfaces %s", got)
+	}
+	// A host's default route ends at the bridge, so the bridge may know of no way onward.
+	routes, err := netlink.RouteList(nil, netlink.FAMILY_V4)
+	check(t, err)
+	if len(routes) != 1 || routes[0].Dst.String() != "10.0.0.11/32" {
+		t.Errorf("the bridge has the routes %v, want only one to n1", routes)
 	}
 }
 
