@@ -20,6 +20,7 @@ const (
 	KindPause    Kind = "pause"     // Host, Program
 	KindResume   Kind = "resume"    // Host, Program
 	KindExit     Kind = "exit"      // Host, Program, Exit
+	KindUnit     Kind = "unit"      // systemd stops or gives up on a service, or a line of its unit is ignored: Host, Text
 	KindFault    Kind = "fault"     // a fault begins, or strikes once: Fault
 	KindHeal     Kind = "heal"      // a fault ends: the Fault that began it
 	KindRecord   Kind = "record"    // a DNS record is added: Text in zone syntax

@@ -54,8 +54,9 @@ func (w *World) SetVersion(version string, hosts ...string) error {
 
 // Unit replaces the flags, environment, restart policy and working directory of
 // each host's etcd with those of a systemd unit on that host, with its drop-ins
-// and environment files as they are now. unit is a name, or a path on the host.
-// The warnings name the lines that systemd ignores, or that are only approximated.
+// and environment files as they are now. Its start limit, timeouts and directories
+// apply too. unit is a name, or a path on the host.
+// The warnings name the lines that systemd ignores, or that are ignored here.
 func (w *World) Unit(unit string, hosts ...string) (warnings []string, err error) {
 	return w.provision.Unit(unit, hosts...)
 }

@@ -104,6 +104,8 @@ type Spec struct {
 	// Syncing, if set, is called as the process begins a disk sync, under the
 	// rules of Output. Only the simulator calls it.
 	Syncing func()
+	// Ready, if set, is called when etcd tells systemd that it is ready. It must not block.
+	Ready func()
 	// Etcd is offered to a user's program. Only the simulator runs those.
 	Etcd LocalEtcd
 }

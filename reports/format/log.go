@@ -47,6 +47,8 @@ func milestone(e *reports.Event) string {
 		return strings.TrimSpace(program + " started: " + strings.Join(start.Args, " "))
 	case reports.KindExit:
 		return program + " " + history.Ending(cmp.Or(e.Exit, &reports.Exit{}))
+	case reports.KindUnit:
+		return "systemd: " + e.Text
 	case reports.KindPause:
 		return program + " paused"
 	case reports.KindResume:

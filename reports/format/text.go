@@ -130,6 +130,20 @@ func (p *page) steps(events []reports.Event) {
 	}
 }
 
+// units writes what systemd did by itself and what of the units was ignored, each line once.
+func (p *page) units(events []reports.Event) {
+	var lines []string
+	for _, e := range events {
+		if e.Kind == reports.KindUnit && !slices.Contains(lines, e.Host+": "+e.Text) {
+			lines = append(lines, e.Host+": "+e.Text)
+		}
+	}
+	if len(lines) > 0 {
+		p.block("", plain, "\n  Units:")
+		p.block("    ", plain, strings.Join(lines, "\n"))
+	}
+}
+
 func (p *page) failure(r *reports.Result) {
 	if r.Line > 0 {
 		p.block("  ", bold, strings.TrimSpace(fmt.Sprintf("%s:%d: %s", r.Scenario, r.Line, r.Command)))
@@ -141,6 +155,7 @@ func (p *page) failure(r *reports.Result) {
 	if !r.BadInput {
 		p.hosts(pastOf(r))
 	}
+	p.units(r.Events)
 	switch {
 	case len(r.Diagnosis) > 0:
 		p.WriteByte('\n')

@@ -41,6 +41,10 @@ func table() []entry {
 		packages: []string{etcd + "server/v3/embed"},
 		change:   ownDefaultHost{},
 	}, {
+		purpose:  "hear when etcd is ready",
+		packages: []string{etcd + "server/v3/etcdmain"},
+		change:   hearReadiness{},
+	}, {
 		purpose:      "read the configuration of an embedded etcd",
 		packages:     []string{etcd + "server/v3/embed"},
 		change:       watchEmbedders{},

@@ -3,6 +3,7 @@ package realengine
 import (
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"net/netip"
 	"os"
@@ -36,14 +37,24 @@ func (h *host) Start(spec engine.Spec) (engine.Process, error) {
 		root: h.root, hostname: h.name, dir: spec.Dir,
 		program: spec.Program, binary: binary, env: spec.Env, args: spec.Args,
 	}
+	var sockets []io.Closer
+	if spec.Ready != nil {
+		socket, variable, err := listenForReady(h.port.space, spec.Ready)
+		if err != nil {
+			return nil, err
+		}
+		sockets, request.env = append(sockets, socket), append([]string{variable}, spec.Env...)
+	}
 	p, err := startProcess(request, h.port.space, spec)
 	if err != nil {
+		closeAll(sockets)
 		h.tidy()
 		return nil, fmt.Errorf("starting %s on %s: %w", spec.Program, h.name, err)
 	}
 	h.processes[p] = true
 	go func() {
 		p.run()
+		closeAll(sockets)
 		h.engine.mu.Lock()
 		defer h.engine.mu.Unlock()
 		delete(h.processes, p)

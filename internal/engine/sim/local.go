@@ -26,3 +26,12 @@ func WithLocalEtcd(f func(engine.LocalEtcd)) bool {
 	<-done
 	return true
 }
+
+// NotifyReady calls, as the harness, the calling process's Spec.Ready, if it has one.
+func NotifyReady() {
+	g, ok := sched.Current().Guest.(guest)
+	if ok && g.p.spec.Ready != nil {
+		g.p.act()
+		g.p.host.engine.outside(g.p.spec.Ready)
+	}
+}

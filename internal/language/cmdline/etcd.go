@@ -19,6 +19,8 @@ type Etcd struct {
 	Image    string   // a container's image
 	Names    []string // a container's --name and --hostname
 	Addr     string   // a container's --ip
+
+	Container Container
 }
 
 // FindEtcd looks through what stands in front of etcd's flags: a script such as
@@ -44,7 +46,7 @@ func findEtcd(args []string, env Env, depth int) (Etcd, error) {
 			}
 		case slices.Contains([]string{"docker", "podman", "nerdctl", "rkt"}, program):
 			if run := slices.Index(rest, "run"); run >= 0 {
-				return inContainer(rest[run+1:], env, depth)
+				return inContainer(program, rest[run+1:], env, depth)
 			}
 			return Etcd{}, ErrNotEtcd
 		case !isLauncher(program) && (i == 0 || isLauncher(path.Base(args[i-1])) && !takesOperand(args[i-1])):
@@ -99,8 +101,8 @@ func inShell(script string, env Env, depth int) (Etcd, error) {
 }
 
 // inContainer reads the arguments after "run". The container inherits nothing of outer.
-func inContainer(args []string, outer Env, depth int) (Etcd, error) {
-	var c Etcd
+func inContainer(runtime string, args []string, outer Env, depth int) (Etcd, error) {
+	c := Etcd{Container: Container{Runtime: runtime, Outer: outer}}
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		option, value, joined := strings.Cut(args[0], "=")
 		if args = args[1:]; !joined && !isSwitch(option) && len(args) > 0 {
@@ -108,11 +110,10 @@ func inContainer(args []string, outer Env, depth int) (Etcd, error) {
 		}
 		switch option {
 		case "-e", "--env", "--set-env":
-			if inherited, ok := outer.Lookup(value); ok {
-				value += "=" + inherited
-			}
 			if IsAssignment(value) {
 				c.Env.Set(value)
+			} else if !strings.Contains(value, "=") {
+				c.Env.Set(c.Container.passedOn(value)...)
 			}
 		case "--env-file":
 			c.EnvFiles = append(c.EnvFiles, value)
@@ -120,6 +121,8 @@ func inContainer(args []string, outer Env, depth int) (Etcd, error) {
 			c.Names = append(c.Names, value)
 		case "--ip":
 			c.Addr = value
+		default:
+			c.Container.note(option, value)
 		}
 	}
 	if len(args) == 0 {
@@ -130,7 +133,7 @@ func inContainer(args []string, outer Env, depth int) (Etcd, error) {
 		command = command[i+1:]
 	}
 	etcd, err := inImage(args[0], command, c.Env, depth)
-	etcd.EnvFiles, etcd.Names, etcd.Addr = c.EnvFiles, c.Names, c.Addr
+	etcd.EnvFiles, etcd.Names, etcd.Addr, etcd.Container = c.EnvFiles, c.Names, c.Addr, c.Container
 	return etcd, err
 }
 

@@ -47,10 +47,8 @@ func (m *member) adapt() {
 		}
 	}
 	m.dropSockets()
-	// Nothing limits restarts in a scenario, so quick ones would flood the log.
-	if m.restart != "" && m.restart != "no" && m.restartDelay < time.Second {
-		m.restartDelay = time.Second
-		m.notes.guess("a second passes before a restart")
+	if m.restart != "" {
+		m.slowRestarts(&m.restartDelay)
 	}
 	var hidden []string
 	for i := range m.settings {
@@ -70,6 +68,14 @@ func (m *member) adapt() {
 	}
 	if len(hidden) > 0 {
 		m.notes.leftOut("the value of %s, in case it is a secret", strings.Join(hidden, ", "))
+	}
+}
+
+// slowRestarts lengthens the wait before restarts that nothing limits, as quick ones would flood the log.
+func (m *member) slowRestarts(delay *time.Duration) {
+	if *delay < time.Second {
+		*delay = time.Second
+		m.notes.guess("a second passes before a restart")
 	}
 }
 

@@ -92,7 +92,9 @@ func (c *cluster) readCommands() error {
 			} else if err != nil {
 				return fmt.Errorf("%s: %w", origin, err)
 			}
-			m, err := c.newContainer(s, origin, etcd, readEnv)
+			m, err := c.newContainer(s, origin, etcd, func(file *source) (cmdline.Env, error) {
+				return readContainerEnv(etcd.Container, file)
+			})
 			if err != nil {
 				return err
 			}
@@ -133,6 +135,15 @@ func (c *cluster) newContainer(from *source, origin string, etcd cmdline.Etcd, r
 		m.notes.guess("the image makes etcd listen for clients on all addresses")
 	}
 	return m, c.checkSize()
+}
+
+// readContainerEnv reads an --env-file as the container's runtime does.
+func readContainerEnv(c cmdline.Container, s *source) (cmdline.Env, error) {
+	env, err := c.ParseEnvFile(s.text)
+	if syntax := new(cmdline.SyntaxError); errors.As(err, &syntax) {
+		return nil, fmt.Errorf("%s:%d: %s", s.path, syntax.Line, syntax.Reason)
+	}
+	return env, err
 }
 
 // readEnv reads an environment file as a shell would if it uses export, and

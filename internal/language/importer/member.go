@@ -12,6 +12,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/language/cmdline"
+	"github.com/etcdsim/etcdsim/internal/language/systemd"
 )
 
 // A member is one etcd and its host.
@@ -23,6 +24,7 @@ type member struct {
 	aliases  []string // names that a container runtime resolves to it
 	refused  string   // a switch and the word after it, at which etcd stops
 
+	unit         *systemd.Service // if systemd does more than start it; then restart is empty
 	restart      string
 	restartDelay time.Duration
 	dir          string

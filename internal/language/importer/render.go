@@ -91,9 +91,7 @@ func (c *cluster) render() string {
 	files.file(zoneFile, zone.String())
 	files.file(tableFile, table)
 	for _, m := range c.members {
-		if m.refused != "" {
-			files.file(m.host+unitDir+"etcd.service", "[Service]\nExecStart=/usr/bin/etcd "+m.refused+"\n")
-		}
+		files.file(m.host+unitDir+"etcd.service", m.unitText())
 		files.file(m.host+configPath, m.configText())
 		files.file(m.host+"/etc/hosts", c.zone.hostsText(m))
 	}
@@ -129,8 +127,7 @@ func (m *member) render(p *page) {
 		host = append(host, addr.String())
 	}
 	p.command(host...)
-	// The command flags would join the switch and its word.
-	if m.refused != "" {
+	if m.unitText() != "" {
 		p.command("unit", m.host, "etcd.service")
 	}
 	var flags, variables []string
@@ -165,7 +162,7 @@ func (m *member) render(p *page) {
 
 func (m *member) renderService(p *page) {
 	service := []string{"service"}
-	if m.restart != "" && m.restart != "no" {
+	if m.restart != "" {
 		service = append(service, "-restart="+m.restart, fmt.Sprint("-restart-sec=", m.restartDelay))
 	}
 	if m.dir != "" && m.dir != "/" && !strings.Contains(m.dir, `\`) && len(m.dir) < 256 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing/fstest"
@@ -171,7 +172,7 @@ func (c *cluster) addUnit(u *unit, files map[string]*source, host string, servic
 		c.members = c.members[:len(c.members)-1]
 		return c.reject(u.first, "it sets no flag and no ETCD_ variable")
 	}
-	m.restart, m.restartDelay, m.dir = service.Restart, service.RestartSec, service.Dir
+	m.keepUnit(service)
 	var origins []string
 	for _, name := range service.Files {
 		if s := files[name]; s != nil {
@@ -186,16 +187,56 @@ func (c *cluster) addUnit(u *unit, files map[string]*source, host string, servic
 	}
 	m.origin = strings.Join(origins, ", ")
 	m.noteUnset(service.Unset)
-	for _, w := range service.Warnings {
-		// A warning may quote the line, and the line may be part of a secret.
-		at := relocate(w).Position
-		if strings.HasPrefix(w.Err.Error(), "Restart=") {
-			m.notes.guess("%v", w.Err)
-		} else if len(m.notes) < 10 {
-			m.notes.leftOut("an assignment at %s:%d, which systemd ignores", at.File, at.Line)
+	for i, w := range service.Warnings {
+		service.Warnings[i].Position = relocate(&systemd.Error{Position: w.Position}).Position
+	}
+	m.noteWarnings(service.Warnings)
+	return nil
+}
+
+// keepUnit keeps what systemd does to the member, beyond its flags and variables.
+func (m *member) keepUnit(service *systemd.Service) {
+	m.dir = service.Dir
+	if service.IsPlain() {
+		return
+	}
+	m.unit = service
+	if service.Restart != "no" && !service.Rules.StartLimit.IsOn() {
+		m.slowRestarts(&service.RestartSec)
+	}
+}
+
+// noteWarnings quotes no line, because a line may be part of a secret.
+func (m *member) noteWarnings(warnings []systemd.Warning) {
+	isSetting := regexp.MustCompile(`^((Limit|Memory|CPU|IO|Exec|Watchdog|Kill|OOM|Protect|Private|Condition)[A-Za-z]{1,24}|User|Group|Nice)$`)
+	var keys []string
+	for _, w := range warnings {
+		switch {
+		case w.Kind == systemd.Doomed:
+			m.notes.addf("Kept: %s.", w.Text)
+		case isSetting.MatchString(w.Key):
+			keys = append(keys, w.Key+"=")
+		case len(m.notes) >= 10:
+		case w.Kind == systemd.Skipped:
+			m.notes.leftOut("an assignment at %s:%d, which systemd ignores", w.File, w.Line)
+		default:
+			m.notes.leftOut("something at %s:%d, which is not simulated", w.File, w.Line)
 		}
 	}
-	return nil
+	if len(keys) > 0 {
+		m.notes.leftOut("what is not simulated: %s", strings.Join(slices.Compact(slices.Sorted(slices.Values(keys))), ", "))
+	}
+}
+
+// unitText returns the unit that the scenario needs for the member, or "".
+func (m *member) unitText() string {
+	switch {
+	case m.unit != nil:
+		return m.unit.Skeleton(m.refused)
+	case m.refused != "": // the command flags would join the switch and its word
+		return "[Service]\nExecStart=/usr/bin/etcd " + m.refused + "\n"
+	}
+	return ""
 }
 
 func (m *member) noteUnset(names []string) {

@@ -27,7 +27,8 @@ func configCommands() []command {
 			{name: "dir", value: "PATH", help: "The working directory on the host. At first, `/`."},
 		},
 		summary: "Sets etcd's restart policy and working directory, as in systemd.",
-		detail:  "What is left out stays as it is. With `-program`, that program also starts whenever its host does, and `reboot` stops it before etcd.",
+		detail: "What is left out stays as it is. `-restart` has no start limit, and lifts that of a unit. " +
+			"With `-program`, that program also starts whenever its host does, and `reboot` stops it before etcd.",
 		parse: func(p *parser) action {
 			opts := world.ServiceOptions{
 				Restart:    world.Restart(p.option("restart").oneOf("no", "on-failure", "always")),
@@ -42,7 +43,7 @@ func configCommands() []command {
 		detail: "PATH is the unit's path on each host, such as `/etc/systemd/system/etcd.service`, or just its name. " +
 			"Its drop-ins and environment files are read now. What it says replaces all that was set before, " +
 			"and later `flags`, `setenv` and `service` lines change it. " +
-			"What systemd would ignore, or is only approximated here, goes to `stderr`.",
+			"The unit's start limit, timeouts and directories apply too. What systemd would ignore, or is ignored here, goes to `stderr`.",
 		parse: func(p *parser) action {
 			hosts, unit := p.next("HOSTS").hosts(), p.next("PATH").notHost().string()
 			return func(s *step) error {

@@ -14,7 +14,15 @@ func ParseEnvFile(file, text string) (env cmdline.Env, ignored []*Error, err err
 	for line := 1; text != ""; {
 		at := Position{file, line}
 		first, rest, _ := strings.Cut(text, "\n")
-		if key, _, ok := strings.Cut(first, "="); ok && !isComment(strings.TrimSpace(first)) {
+		if isComment(strings.TrimSpace(first)) {
+			// Before systemd 254, a backslash continues a comment too.
+			for n := line + 1; continues(first) && rest != ""; n++ {
+				first, rest, _ = strings.Cut(rest, "\n")
+				if strings.Contains(first, "=") && !isComment(strings.TrimSpace(first)) {
+					ignored = append(ignored, Position{file, n}.errorf("systemd ignores this line, because the comment before it ends in a backslash"))
+				}
+			}
+		} else if key, _, ok := strings.Cut(first, "="); ok {
 			var value string
 			if value, rest, err = envValue(text[len(key)+1:]); err != nil {
 				return nil, nil, at.errorf("%v", err)

@@ -37,13 +37,17 @@ func (l *loader) readEnvFile(env *cmdline.Env, at Position, pattern string) erro
 		if env.Set(more...); len(*env) > maxVariables {
 			return at.errorf("more than %d variables", maxVariables)
 		}
-		l.Files, l.Warnings = append(l.Files, file), append(l.Warnings, ignored...)
+		l.Files = append(l.Files, file)
+		for _, line := range ignored {
+			l.warn(Skipped, line.Position, "%v", line.Err)
+		}
 	}
 	return nil
 }
 
 // finish does what systemd does as it starts the service.
 func (l *loader) finish() error {
+	l.settleDirectories()
 	// Files win over Environment=, wherever they are named.
 	for _, s := range l.envFiles {
 		if err := l.readEnvFile(&l.env, s.Position, s.value); err != nil {
@@ -56,7 +60,7 @@ func (l *loader) finish() error {
 	})
 	if len(l.commands) == 0 {
 		l.Env = l.env
-		return nil
+		return l.settleReadiness(cmdline.Etcd{})
 	}
 	start := l.commands[0]
 	etcd, err := l.command(start.value)
@@ -70,13 +74,42 @@ func (l *loader) finish() error {
 		if !path.IsAbs(file) {
 			file = path.Join(l.Dir, file)
 		}
-		if err := l.readEnvFile(&env, start.Position, file); err != nil {
+		more, err := l.readContainerEnv(etcd.Container, start.Position, file)
+		if err != nil {
 			return err
 		}
+		env.Set(more...)
 	}
 	env.Set(etcd.Env...)
 	l.Args, l.Env, l.Image = etcd.Args, env, etcd.Image
-	return nil
+	c := etcd.Container
+	l.Rules.Exits.InContainer = c.Runtime != ""
+	if len(c.Ignored) > 0 {
+		l.warn(Unsimulated, start.Position, "these options of %s are ignored here: %s", c.Runtime, strings.Join(c.Ignored, ", "))
+	}
+	if c.Detached && c.Runtime != "podman" || l.inBackground {
+		l.warn(Unsimulated, start.Position, "this command leaves etcd in the background, but here systemd watches etcd itself")
+	}
+	return l.settleReadiness(etcd)
+}
+
+// readContainerEnv reads an --env-file, by the rules of the container's runtime.
+func (l *loader) readContainerEnv(c cmdline.Container, at Position, file string) (cmdline.Env, error) {
+	text, err := l.host.read(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, &MissingFileError{at, file}
+	} else if err != nil {
+		return nil, at.errorf("cannot read the environment file %s: %v", file, err)
+	}
+	l.Files = append(l.Files, path.Clean(file))
+	env, err := c.ParseEnvFile(text)
+	if syntax := new(cmdline.SyntaxError); errors.As(err, &syntax) {
+		return nil, Position{file, syntax.Line}.errorf("%s", syntax.Reason)
+	}
+	if slices.ContainsFunc(env, func(kv string) bool { return strings.HasSuffix(kv, `"`) || strings.HasSuffix(kv, "'") }) {
+		l.warn(Doomed, Position{File: file}, "%s keeps the quotes in an --env-file, so etcd gets them as part of the value", c.Runtime)
+	}
+	return env, err
 }
 
 func (l *loader) command(value string) (cmdline.Etcd, error) {
@@ -86,6 +119,8 @@ func (l *loader) command(value string) (cmdline.Etcd, error) {
 	}
 	program := strings.TrimLeft(words[0], "-@:+!|")
 	prefixes, args := strings.TrimSuffix(words[0], program), words[1:]
+	l.program, l.Rules.Exits.IgnoreFailure = program, strings.Contains(prefixes, "-")
+	l.inBackground = !cmdline.IsEtcd(program) && strings.HasSuffix(strings.TrimSpace(words[len(words)-1]), "&")
 	if strings.Contains(prefixes, "@") && len(args) > 0 {
 		args = args[1:]
 	}

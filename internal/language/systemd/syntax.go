@@ -3,6 +3,7 @@ package systemd
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -35,19 +36,20 @@ func (p Position) errorf(format string, args ...any) *Error {
 	return &Error{p, fmt.Errorf(format, args...)}
 }
 
-// A setting is one assignment in the [Service] section.
+// A setting is one assignment of a unit.
 type setting struct {
 	Position
+	section    string // with its brackets
 	key, value string
 }
 
-// parseUnit returns the settings that this package acts on. go-systemd's parser
+// parseUnit returns every assignment. go-systemd's parser
 // cannot serve: it has no line numbers, and ends a value at a comment inside it.
 func parseUnit(file, text string) ([]setting, error) {
 	var settings []setting
 	section, lines := "", strings.Split(text, "\n")
 	for i := 0; i < len(lines); i++ {
-		at, line := Position{file, i + 1}, strings.TrimSpace(lines[i])
+		at, line := Position{file, i + 1}, strings.TrimLeft(lines[i], " \t")
 		if line == "" || isComment(line) {
 			continue
 		}
@@ -58,7 +60,7 @@ func parseUnit(file, text string) ([]setting, error) {
 				i++
 			}
 			if i < len(lines) {
-				parts = append(parts, strings.TrimRight(lines[i], " \t"))
+				parts = append(parts, lines[i])
 			}
 		}
 		line = strings.TrimSpace(strings.Join(parts, " "))
@@ -68,28 +70,36 @@ func parseUnit(file, text string) ([]setting, error) {
 			}
 			continue
 		}
-		key, value, _ := strings.Cut(line, "=")
+		key, value, assigns := strings.Cut(line, "=")
 		key = strings.TrimSpace(key)
 		switch known := knownKey(key); {
+		case key == "ExecStart" && continues(line):
+			return nil, Position{file, i + 1}.errorf(blankAfterBackslash)
 		case section == "[Service]" && strings.HasPrefix(key, "-"):
 			return nil, at.errorf("this flag belongs to no command; end the line before it with a backslash")
+		case known == "" && !assigns: // an empty key stands for a line that assigns nothing
+			settings = append(settings, setting{Position: at, section: section})
 		case known == "":
+			settings = append(settings, setting{at, section, key, strings.TrimSpace(value)})
 		case known != key:
 			return nil, at.errorf("systemd would ignore %s=; write %s=", key, known)
 		case section != "[Service]":
 			return nil, at.errorf("systemd would ignore %s= here; put it under [Service]", key)
 		default:
-			settings = append(settings, setting{at, key, strings.TrimSpace(value)})
+			settings = append(settings, setting{at, section, key, strings.TrimSpace(value)})
 		}
 	}
 	return settings, nil
 }
+
+const blankAfterBackslash = "a blank follows the backslash, so systemd ends the line here and loses the rest; remove the blank"
 
 func isComment(line string) bool { return strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") }
 
 // continues reports whether a line ends in a backslash that is not itself escaped.
 func continues(line string) bool { return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1 }
 
+// knownKey returns the right spelling of a key that is too important to lose to a slip, or "".
 func knownKey(key string) string {
 	for _, known := range []string{"Environment", "EnvironmentFile", "UnsetEnvironment", "ExecStart", "Restart", "RestartSec", "WorkingDirectory"} {
 		if strings.EqualFold(key, known) {
@@ -204,24 +214,28 @@ func expandVariables(words []string, lookup func(string) string) ([]string, erro
 
 // parseSpan reads a time span of systemd.time(7), such as "10", "1min 30s" or "0.5s".
 func parseSpan(text string) (time.Duration, error) {
-	const digits = "0123456789."
+	const digits, day, year = "0123456789.", 24 * time.Hour, 8766 * time.Hour
+	if text == "infinity" {
+		return Forever, nil
+	}
 	units := map[string]time.Duration{
 		"us": time.Microsecond, "usec": time.Microsecond, "ms": time.Millisecond, "msec": time.Millisecond,
 		"": time.Second, "s": time.Second, "sec": time.Second, "second": time.Second, "seconds": time.Second,
 		"m": time.Minute, "min": time.Minute, "minute": time.Minute, "minutes": time.Minute,
 		"h": time.Hour, "hr": time.Hour, "hour": time.Hour, "hours": time.Hour,
-		"d": 24 * time.Hour, "day": 24 * time.Hour, "days": 24 * time.Hour,
+		"d": day, "day": day, "days": day, "w": 7 * day, "week": 7 * day, "weeks": 7 * day,
+		"M": year / 12, "month": year / 12, "months": year / 12, "y": year, "year": year, "years": year,
 	}
 	total := 0.0
-	for text != "" {
+	for first := true; first || text != ""; first = false {
 		rest := strings.TrimLeft(text, digits)
 		n, err := strconv.ParseFloat(text[:len(text)-len(rest)], 64)
 		end := strings.IndexAny(rest+"0", digits)
 		unit, ok := units[strings.TrimSpace(rest[:end])]
-		if total += n * float64(unit); err != nil || !ok || total > float64(365*24*time.Hour) {
-			return 0, errors.New("it is a time of up to a year, such as 10, 500ms or 1min 30s")
+		if err != nil || !ok {
+			return 0, errors.New("it is a time such as 10, 500ms, 1min 30s or infinity")
 		}
-		text = rest[end:]
+		total, text = total+n*float64(unit), rest[end:]
 	}
-	return time.Duration(total), nil
+	return time.Duration(math.Round(min(total, float64(Forever)))), nil
 }

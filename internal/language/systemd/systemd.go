@@ -3,6 +3,7 @@
 package systemd
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -24,15 +25,16 @@ type Host struct {
 type Service struct {
 	Args       []string      // etcd's own, without the program and what wraps it
 	Env        []string      // KEY=VALUE
-	Restart    string        // "no", "on-failure" or "always"
+	Restart    string        // as Restart= spells it
 	RestartSec time.Duration //nolint:staticcheck // the name that systemd gives it
 	Dir        string        // the working directory
+	Rules      Rules
 
 	Image    string   // the container image, if etcd runs in one
 	Files    []string // all that were read, as paths on the host
 	Absent   []string // optional environment files that do not exist
 	Unset    []string // variables that ExecStart= uses and nothing sets
-	Warnings []*Error // what systemd would ignore, and what is only approximated here
+	Warnings []Warning
 }
 
 // A MissingFileError is an environment file that a unit needs and the host lacks.
@@ -57,8 +59,8 @@ func Load(host Host, target string) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{host: host, specifiers: host.specifiers(u)}
-	l.Service = Service{Restart: "no", RestartSec: defaultRestartDelay, Dir: "/", Files: slices.Clone(u.files)}
+	l := &loader{host: host, specifiers: host.specifiers(u), directories: directorySets(), preserve: PreserveNo}
+	l.Service = Service{Restart: "no", RestartSec: defaultRestartDelay, Dir: "/", Rules: defaultRules(), Files: slices.Clone(u.files)}
 	seen := 0
 	for _, file := range u.files {
 		text, err := host.read(file)
@@ -73,8 +75,10 @@ func Load(host Host, target string) (*Service, error) {
 			if err := l.apply(s); err != nil {
 				return nil, s.errorf("%s=: %v", s.key, err)
 			}
+			if s.key != "" && (s.section == "[Service]" || s.section == "[Unit]") {
+				seen++
+			}
 		}
-		seen += len(settings)
 	}
 	switch {
 	case len(l.commands) > 1:
@@ -98,10 +102,25 @@ type loader struct {
 	unsetEnv   []string
 	envFiles   []setting
 	commands   []setting
+
+	program      string // the first word of ExecStart=
+	inBackground bool   // ExecStart= is a shell's command that ends in "&"
+
+	serviceType     string
+	typeAt          Position
+	notifyAccess    string
+	hasStartTimeout bool
+	directories     []directorySet
+	preserve        Preserve
 }
 
 func (l *loader) apply(s setting) (err error) {
+	if continues(s.value) {
+		l.warn(Skipped, s.Position, blankAfterBackslash)
+	}
 	switch s.key {
+	case "":
+		l.warn(Skipped, s.Position, "systemd ignores this line, which is not KEY=VALUE")
 	case "Environment":
 		return l.environment(s)
 	case "UnsetEnvironment":
@@ -116,11 +135,17 @@ func (l *loader) apply(s setting) (err error) {
 	case "Restart":
 		return l.restart(s)
 	case "RestartSec":
-		if l.RestartSec = defaultRestartDelay; s.value != "" {
+		if s.value != "" {
 			l.RestartSec, err = parseSpan(s.value)
 		}
 	case "WorkingDirectory":
 		return l.workingDirectory(strings.TrimPrefix(s.value, "-"))
+	default:
+		if err := l.applyRule(s); errors.Is(err, errNoRule) {
+			l.ignore(s)
+		} else if err != nil {
+			l.warn(Skipped, s.Position, "systemd ignores a bad value of %s=: %v", s.key, err)
+		}
 	}
 	return err
 }
@@ -142,7 +167,7 @@ func (l *loader) environment(s setting) error {
 		if cmdline.IsAssignment(word) {
 			l.env.Set(word)
 		} else {
-			l.Warnings = append(l.Warnings, s.errorf("systemd ignores word %d of this Environment=, which is not NAME=VALUE; quote a value with spaces", i+1))
+			l.warn(Skipped, s.Position, "systemd ignores word %d of this Environment=, which is not NAME=VALUE; quote a value with spaces", i+1)
 		}
 		if len(l.env) > maxVariables {
 			return fmt.Errorf("more than %d variables", maxVariables)
@@ -152,21 +177,15 @@ func (l *loader) environment(s setting) error {
 }
 
 func (l *loader) restart(s setting) error {
-	switch s.value {
-	case "no", "on-failure", "always":
-		l.Restart = s.value
-		return nil
-	case "":
-		l.Restart = "no"
-		return nil
-	case "on-abnormal", "on-abort":
-		l.Restart = "on-failure"
-	case "on-success", "on-watchdog":
-		l.Restart = "no"
+	policies := []string{"no", "always", "on-success", "on-failure", "on-abnormal", "on-abort", "on-watchdog"}
+	switch {
+	case s.value == "":
+		l.warn(Skipped, s.Position, "systemd ignores an empty Restart=; write Restart=no")
+	case !slices.Contains(policies, s.value):
+		return fmt.Errorf("%q is no policy; use one of %s", s.value, strings.Join(policies, ", "))
 	default:
-		return fmt.Errorf("%q is no policy; use no, on-failure or always", s.value)
+		l.Restart = s.value
 	}
-	l.Warnings = append(l.Warnings, s.errorf("Restart=%s is taken as %s", s.value, l.Restart))
 	return nil
 }
 

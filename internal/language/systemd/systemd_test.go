@@ -136,6 +136,7 @@ func TestErrors(t *testing.T) {
 	for service, want := range map[string]string{
 		"Restart=always":                                      "/etcd.service: the unit has no ExecStart=",
 		"ExecStart=etcd\nExecStart=etcd":                      "/etcd.service:3: a second ExecStart=",
+		"ExecStart=etcd \\\n --a \\ \n --b":                   "/etcd.service:3: a blank follows the backslash",
 		"ExecStart=etcd\n --name=a":                           "/etcd.service:3: this flag belongs to no command",
 		"ExecStart=etcd \\\n 'a":                              "/etcd.service:2: ExecStart=: the quote ' is never closed",
 		"ExecStart=/bin/nginx":                                "/etcd.service:2: the command does not start etcd",

@@ -84,7 +84,7 @@ func (o *operator) injectNow(f fault) {
 // strikeConcurrently returns while the fault is in force, or before it begins.
 func (o *operator) strikeConcurrently(intent schedule.Intent, victim string, f fault) {
 	at := func(d time.Duration, s step.Step) {
-		if f.mayFail && !isStart(s) {
+		if f.mayFail && !isStart(s) || isStart(s) && o.hasStartLimits() {
 			s = step.Try{Step: s}
 		}
 		if !intent.Cue.IsSet() {
@@ -114,7 +114,7 @@ func (o *operator) strikeConcurrently(intent schedule.Intent, victim string, f f
 	}
 }
 
-// isStart reports whether s is "start", which cannot fail whatever came before.
+// isStart reports whether s is "start", which only a start limit can refuse.
 func isStart(s step.Step) bool {
 	onHosts, ok := s.(step.OnHosts)
 	return ok && onHosts.Verb == step.Start

@@ -12,6 +12,7 @@ import (
 // perform applies a step, and records its line. A failure that it may accept is
 // recorded with "try"; any other ends the chaos.
 func (o *operator) perform(s step.Step, mayFail bool) bool {
+	o.awaitStartLimits(s)
 	if o.err != nil {
 		return false
 	}

@@ -38,7 +38,7 @@ func (j *Judge) unaskedExit() error {
 	}
 	for _, r := range runs {
 		end := r.End()
-		if r.endedBefore || end == nil || end.Asked || end.Panic != "" || r.byDesign(end) || r.wasAsserted(runs) {
+		if r.endedBefore || end == nil || end.Asked || end.Requeued || end.Panic != "" || r.byDesign(end) || r.wasAsserted(runs) {
 			continue
 		}
 		return outcome.Cause{Kind: outcome.Exited, Quote: etcdlog.LastWords(end.Log)}.Failf(

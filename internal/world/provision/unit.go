@@ -8,7 +8,7 @@ import (
 )
 
 // Unit defines each host's etcd by a systemd unit on that host. The warnings name
-// the lines that systemd ignores, or that are only approximated.
+// the lines that systemd ignores, or that are ignored here.
 func (p *Provisioner) Unit(unit string, hosts ...string) (warnings []string, err error) {
 	err = p.sv.EachService(hosts, func(s *supervise.Service) error {
 		name := s.Host.Name
@@ -17,14 +17,15 @@ func (p *Provisioner) Unit(unit string, hosts ...string) (warnings []string, err
 			return outcome.Badf("on %s: %s", name, err.Error())
 		}
 		for _, warning := range loaded.Warnings {
-			warnings = append(warnings, "on "+name+": "+warning.Error())
+			warnings = append(warnings, "on "+name+": "+warning.String())
+			s.Journal(warning.String())
 		}
 		flags, err := etcdconf.ParseCommandLine(loaded.Args)
 		if err != nil {
 			return outcome.Badf("the unit %s on %s: %s", unit, name, err.Error())
 		}
 		launch := etcdconf.Launch{Flags: etcdconf.Words{}.With(flags...), Env: loaded.Env, Dir: loaded.Dir}
-		s.Define(launch, supervise.Restart(loaded.Restart), loaded.RestartSec)
+		s.Define(launch, loaded)
 		return nil
 	})
 	return warnings, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
+	"github.com/etcdsim/etcdsim/internal/language/systemd"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
@@ -69,6 +70,7 @@ type Policy struct {
 }
 
 // SetPolicy changes how services are run. A user's program then starts whenever its host does.
+// A restart policy replaces a unit's, with its start limit and its lists of exit statuses.
 func (sv *Supervisor) SetPolicy(p Policy, names ...string) error {
 	switch {
 	case !slices.Contains([]Restart{"", RestartNo, RestartOnFailure, RestartAlways}, p.Restart):
@@ -83,17 +85,13 @@ func (sv *Supervisor) SetPolicy(p Policy, names ...string) error {
 			s.Host.atBoot = append(s.Host.atBoot, s)
 		}
 		s.restart, s.restartDelay = cmp.Or(p.Restart, s.restart), cmp.Or(p.RestartDelay, s.restartDelay)
+		if p.Restart != "" {
+			s.unitRestarts, s.rules.StartLimit = false, systemd.StartLimit{}
+		}
 		if p.Dir != "" {
 			s.launch.Dir = path.Clean(p.Dir)
 		}
 	})
-}
-
-// Define replaces all that was set for the service, as loading a unit does.
-func (s *Service) Define(launch etcdconf.Launch, restart Restart, restartDelay time.Duration) {
-	s.sv.mu.Lock()
-	defer s.sv.mu.Unlock()
-	s.launch, s.restart, s.restartDelay = launch, restart, restartDelay
 }
 
 // SetVersion chooses the release or binary of the hosts' next etcd, etcdctl and etcdutl.

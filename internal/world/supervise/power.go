@@ -19,6 +19,7 @@ func (h *Host) boot() error {
 		h.power.Unlock()
 		return nil
 	}
+	h.resetUnits()
 	err := outcome.FromEngine("powering on "+h.Name, h.Machine.PowerOn())
 	h.sv.Emit(reports.Event{Kind: reports.KindPowerOn, Host: h.Name})
 	h.power.Unlock()

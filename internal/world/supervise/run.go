@@ -10,6 +10,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
+	"github.com/etcdsim/etcdsim/internal/language/systemd"
 	"github.com/etcdsim/etcdsim/internal/world/probe"
 	"github.com/etcdsim/etcdsim/reports"
 )
@@ -24,8 +25,9 @@ type Run struct {
 	// Request tells which request to start the run answers. Automatic restarts share it.
 	Request int
 
-	sv   *Supervisor
-	done chan struct{} // closed once exit is set
+	sv    *Supervisor
+	done  chan struct{} // closed once exit is set
+	rules systemd.Rules // those of its start
 
 	// Guarded by Supervisor.mu.
 	config       etcdconf.Config
@@ -35,6 +37,9 @@ type Run struct {
 	paused       bool
 	stopping     bool // by a shutdown or a loss of power
 	killed       bool // by a crash, which a restart policy answers
+	ready        bool // etcd has told systemd so
+	timedOut     bool // systemd stops it, as it was not ready in time
+	restarts     bool // the policy answers its end
 	metDiskFault bool
 	asserted     bool // the scenario expected its exit
 	exit         *reports.Exit
@@ -58,15 +63,17 @@ func (r *Run) IsPaused() bool {
 func (r *Run) IsLeaving() bool {
 	r.sv.mu.Lock()
 	defer r.sv.mu.Unlock()
-	return r.stopping || r.killed
+	return r.stopping || r.killed || r.timedOut
 }
 
 // An End is how a run ended.
 type End struct {
 	reports.Exit
-	Asserted     bool     // the scenario expected it
-	MetDiskFault bool     // the disk was full or failing at some time during the run
-	Log          []string // all that the process printed
+	Asserted     bool // the scenario expected it
+	MetDiskFault bool // the disk was full or failing at some time during the run
+	// Requeued says that systemd stopped it while it waited for its cluster, and starts it again.
+	Requeued bool
+	Log      []string // all that the process printed
 }
 
 // End returns how the run ended, or nil if it has not, or if it never had a process.
@@ -76,7 +83,8 @@ func (r *Run) End() *End {
 	if r.exit == nil || r.process == nil {
 		return nil
 	}
-	return &End{Exit: *r.exit, Asserted: r.asserted, MetDiskFault: r.metDiskFault, Log: r.log.lines}
+	requeued := r.timedOut && r.restarts && r.rules.Readiness == systemd.ReadyOnNotice && r.Service.count.refusal == ""
+	return &End{Requeued: requeued, Exit: *r.exit, Asserted: r.asserted, MetDiskFault: r.metDiskFault, Log: r.log.lines}
 }
 
 // Ending completes "etcd on n1 ...", for a run that has ended.
@@ -94,6 +102,8 @@ func (r *Run) ending() string {
 	switch exit := r.exit; {
 	case exit.Panic != "":
 		return "exited with code 2: " + exit.Panic
+	case r.timedOut:
+		return r.timeoutText()
 	case exit.Asked && r.stopping:
 		return "was stopped by the scenario"
 	case exit.Asked:

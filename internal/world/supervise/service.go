@@ -6,19 +6,8 @@ import (
 
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
+	"github.com/etcdsim/etcdsim/internal/language/systemd"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
-)
-
-const defaultRestartDelay = 100 * time.Millisecond // systemd's
-
-// Restart says when a service starts again by itself.
-type Restart string
-
-// The policies, as systemd names them.
-const (
-	RestartNo        Restart = "no"
-	RestartOnFailure Restart = "on-failure"
-	RestartAlways    Restart = "always"
 )
 
 // A Service is a program that a host keeps, like a systemd unit.
@@ -36,6 +25,9 @@ type Service struct {
 	wanted       bool             // the scenario has started it
 	restart      Restart
 	restartDelay time.Duration
+	rules        systemd.Rules // of its unit, if it has one
+	unitRestarts bool          // the restart policy is the unit's, with systemd's table
+	count        startCount
 
 	// requests counts the requests to start and to stop. An automatic restart
 	// happens only if none came since its run began.
@@ -85,7 +77,12 @@ func (s *Service) HasRun() bool {
 func (s *Service) Restarts() bool {
 	s.sv.mu.Lock()
 	defer s.sv.mu.Unlock()
-	return s.restart != RestartNo
+	return s.mayRestart()
+}
+
+// mayRestart needs Supervisor.mu held.
+func (s *Service) mayRestart() bool {
+	return s.restart != RestartNo && s.restart != RestartOnWatchdog || s.unitRestarts && len(s.rules.Exits.ForceRestart) > 0
 }
 
 // RunningRun returns the run that is live and not paused, or else a failure.
@@ -130,6 +127,9 @@ func (s *Service) describe() string {
 	case NeverStarted:
 		return "was never started"
 	case Ended:
+		if s.count.refusal != "" {
+			return "is down: " + s.count.refusal + ", after it " + s.latest.ending()
+		}
 		return s.latest.ending()
 	default:
 		return "is " + string(state)

@@ -1,9 +1,11 @@
 package supervise
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/language/systemd"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/internal/world/probe"
 	"github.com/etcdsim/etcdsim/reports"
@@ -43,11 +45,18 @@ func (s *Service) start() error {
 	defer h.power.Unlock()
 	sv.mu.Lock()
 	off := h.off
-	s.finished, s.overrides = nil, nil
+	refused := !off && !s.admitStart()
+	if !refused {
+		s.finished, s.overrides = nil, nil
+	}
 	s.requests++
 	sv.mu.Unlock()
-	if off {
+	switch {
+	case off:
 		return nil
+	case refused:
+		return fmt.Errorf("%w\nthe limit refuses this start too; wait for its interval to pass, or run \"unit\" again",
+			s.WrongState("started"))
 	}
 	return s.spawn()
 }
@@ -55,19 +64,25 @@ func (s *Service) start() error {
 // spawn starts a run. It needs the host's power lock, and no run that is live.
 func (s *Service) spawn() error {
 	sv, h, cfg := s.sv, s.Host, s.launchConfig()
+	sv.mu.Lock()
+	rules := s.rules
+	sv.mu.Unlock()
+	if err := h.makeDirectories(rules.Directories); err != nil {
+		return err
+	}
 	if cfg.Dir != "" {
 		dir := h.File("/", cfg.Dir)
 		if mode, err := sv.Files.Stat(dir); err != nil || !mode.IsDir() {
 			return outcome.Badf("the working directory of %s does not exist; make it with \"mkdir %s\"", s, dir)
 		}
 	}
-	r := &Run{Service: s, Host: h, HadData: h.hasData(cfg), sv: sv, config: cfg, done: make(chan struct{})}
+	r := &Run{Service: s, Host: h, HadData: h.hasData(cfg), sv: sv, config: cfg, rules: rules, done: make(chan struct{})}
 	r.Probe = probe.New(sv.ctx, probeTarget{r}, &sv.Keys)
 
 	sv.mu.Lock()
 	previous, version := s.latest, h.version
 	s.latest, r.Request, r.metDiskFault = r, s.requests, h.diskBroken
-	r.Retried = s.restart != RestartNo || s.managed
+	r.Retried = s.mayRestart() || s.managed
 	sv.mu.Unlock()
 	if s.Program == engine.Etcd {
 		for _, o := range sv.observers {
@@ -85,6 +100,7 @@ func (s *Service) spawn() error {
 		Version: version,
 		Etcd:    h.localEtcd(s.Program, r),
 		Output:  func(_ engine.Stream, line []byte) { r.onLine(line) },
+		Ready:   r.onReady(),
 		Syncing: func() { r.reach(func(c Cue) bool { return c == Sync{} }) },
 	})
 
@@ -103,6 +119,9 @@ func (s *Service) spawn() error {
 		process.Signal(engine.Stop)
 	}
 	go r.watch()
+	if rules.Readiness != systemd.ReadyAtOnce && rules.StartTimeout != systemd.Forever {
+		go r.limitStart()
+	}
 	return nil
 }
 
@@ -113,6 +132,7 @@ func (r *Run) watch() {
 		return
 	}
 	exit := reportExit(r.process.Exit())
+	r.removeRuntimeDirectories(exit)
 	sv.mu.Lock()
 	// A panic is the program's own doing, even on its way down.
 	exit.Asked = exit.Panic == "" && (r.stopping || r.killed)
@@ -120,26 +140,16 @@ func (r *Run) watch() {
 	if exit.Panic != "" {
 		s.panicked = append(s.panicked, r)
 	}
-	again := !r.stopping && (s.restart == RestartAlways || s.restart == RestartOnFailure && exit.Code != 0)
-	delay := s.restartDelay
+	r.restarts = r.restartsAfter(exit)
+	again, delay := r.restarts, s.restartDelay
 	r.emit(reports.Event{Kind: reports.KindExit, Exit: exit})
 	sv.noteHalt()
 	sv.mu.Unlock()
 	close(r.done)
 	r.Probe.HangUp()
 
-	if !again || sv.Sleep(delay) != nil {
-		return
-	}
-	s.Host.power.Lock()
-	defer s.Host.power.Unlock()
-	sv.mu.Lock()
-	again = s.requests == r.Request
-	sv.mu.Unlock()
 	if again {
-		if err := s.spawn(); err != nil {
-			sv.Abort(err)
-		}
+		r.restartAfter(delay)
 	}
 }
 

@@ -5,11 +5,10 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/language/systemd"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
-
-const stopTimeout = 90 * time.Second // systemd's
 
 // Shutdown sends SIGTERM to all the services at once, and waits for the exits. Like
 // systemd, it wakes one that is paused, and kills one that takes too long.
@@ -22,12 +21,22 @@ func (s *Service) shutdown() error {
 	if r == nil {
 		return nil
 	}
+	return r.terminate()
+}
+
+// terminate sends SIGTERM, and SIGKILL after the stop timeout. It waits for the exit.
+func (r *Run) terminate() error {
+	r.sv.mu.Lock()
+	timeout := cmp.Or(r.Service.rules.StopTimeout, systemd.DefaultTimeout)
+	r.sv.mu.Unlock()
 	r.Probe.HangUp()
 	r.process.Signal(engine.Terminate)
 	r.setPaused(false)
-	kill := time.AfterFunc(stopTimeout, func() { r.process.Signal(engine.Kill) })
-	defer kill.Stop()
-	return s.sv.Await(r.done)
+	if timeout != systemd.Forever {
+		kill := time.AfterFunc(timeout, func() { r.process.Signal(engine.Kill) })
+		defer kill.Stop()
+	}
+	return r.sv.Await(r.done)
 }
 
 // requestStop cancels any restart, and returns the run that is left to stop, or nil.

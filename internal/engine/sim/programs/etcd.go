@@ -14,6 +14,8 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine/vargroup"
 )
 
+func init() { etcdmain.SimReady = sim.NotifyReady }
+
 func etcdPrograms() map[string]sim.Program {
 	return map[string]sim.Program{
 		engine.Etcd:    {Main: func() { etcdmain.Main(os.Args) }},
