@@ -53,6 +53,9 @@ func shipWorld(spec worldbuild.Spec, built, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if !strings.Contains(built, name) {
+		return "", fmt.Errorf("this etcdsim looks for a world from %s, and this one is from another Go; install that version", worldbuild.GoVersion())
+	}
 	data, err := os.ReadFile(built)
 	if err := errors.Join(err, os.MkdirAll(dir, 0o777)); err != nil {
 		return "", err

@@ -4,6 +4,7 @@ package buildcache
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -118,11 +119,17 @@ func (c Cache) Fill(ctx context.Context, entry string, build func(scratch, out s
 	return path, c.trim(entry, limit)
 }
 
+// ErrUnwritable is wrapped by the errors that blame the cache's directory.
+var ErrUnwritable = errors.New("cannot write to the build cache")
+
 func (c Cache) unwritable(err error) error {
-	return fmt.Errorf("cannot write to the build cache: %w\nFree space with \"etcdsim cache clear\", or set %s to a directory that you can write to", err, DirVariable)
+	return fmt.Errorf("%w: %w\nFree space with \"etcdsim cache clear\", or set %s to a directory that you can write to", ErrUnwritable, err, DirVariable)
 }
 
 func install(out, path string) error {
+	if err := writeSums(out); err != nil {
+		return err
+	}
 	if err := os.WriteFile(filepath.Join(out, sizesFile), []byte(sizes(out)), 0o666); err != nil {
 		return err
 	}

@@ -101,3 +101,14 @@ func TestTheLeastRecentlyUsedGoes(t *testing.T) {
 	_, err := os.Stat(mine)
 	check(t, err)
 }
+
+func TestChangedBytesAreFound(t *testing.T) {
+	dir, err := Cache{t.TempDir()}.Fill(t.Context(), "e", megabyte(new(atomic.Int32)))
+	check(t, err)
+	program := filepath.Join(dir, "program")
+	check(t, Verify(program))
+	check(t, os.WriteFile(program, append(make([]byte, 1e6-1), 1), 0o755))
+	if err := Verify(program); err == nil || !strings.Contains(err.Error(), "cache clear") {
+		t.Errorf("got %v", err)
+	}
+}

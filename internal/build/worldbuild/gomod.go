@@ -29,6 +29,9 @@ func (w *workspace) writeGoMod(ctx context.Context) error {
 		if main = strings.TrimSpace(out); main == os.DevNull {
 			return errors.New("the test binary must run in its package's directory, as under go test, to be built again as a world")
 		}
+		if err := w.checkOwnCode(ctx, main); err != nil {
+			return err
+		}
 	}
 	var sums []byte
 	for _, mod := range []string{own, main} {

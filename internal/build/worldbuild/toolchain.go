@@ -23,24 +23,29 @@ func GoVersion() string {
 	return tested[len(tested)-1]
 }
 
-// findToolchain returns the root and version of GoVersion, which the go command
+// A toolchain is an installation of Go.
+type toolchain struct{ root, version string }
+
+// findToolchain returns that of GoVersion, which the go command
 // downloads if need be. Failing that, it settles for the installed Go.
-func findToolchain(ctx context.Context) (root, goVersion string, err error) {
+func findToolchain(ctx context.Context) (toolchain, error) {
 	if _, err := exec.LookPath("go"); err != nil {
-		return "", "", fmt.Errorf("building a world needs Go, and there is no go command in PATH; install %s", GoVersion())
+		return toolchain{}, fmt.Errorf("building a world needs Go, and there is no go command in PATH; install %s", GoVersion())
 	}
-	for _, toolchain := range []string{GoVersion(), "local"} {
-		tool := gotool.Tool{Path: "go", Dir: "/", Env: []string{"GOTOOLCHAIN=" + toolchain, "GOROOT="}}
+	var root, goVersion string
+	var err error
+	for _, name := range []string{GoVersion(), "local"} {
+		tool := gotool.Tool{Path: "go", Dir: "/", Env: []string{"GOTOOLCHAIN=" + name, "GOROOT="}}
 		out, cmdErr := tool.Run(ctx, "env", "GOROOT", "GOVERSION")
 		root, goVersion, _ = strings.Cut(strings.TrimSpace(out), "\n")
 		goVersion, _, _ = strings.Cut(goVersion, " ")
 		if cmdErr == nil && overlay.Supports(goVersion) {
-			return root, goVersion, nil
+			return toolchain{root, goVersion}, nil
 		}
 		if err == nil {
 			err = cmdErr
 		}
 	}
-	return "", "", fmt.Errorf("building a world needs %s, and the installed Go is %s; install one of %s (fetching it failed: %w)",
+	return toolchain{}, fmt.Errorf("building a world needs %s, and the installed Go is %s; install one of %s (fetching it failed: %w)",
 		GoVersion(), goVersion, strings.Join(overlay.GoVersions(), " or "), err)
 }

@@ -25,16 +25,13 @@ type workspace struct {
 	flags   []string
 }
 
-func newWorkspace(ctx context.Context, spec Spec, scratch string) (*workspace, error) {
-	root, goVersion, err := findToolchain(ctx)
-	if err != nil {
-		return nil, err
-	}
+func newWorkspace(ctx context.Context, spec Spec, tools toolchain, scratch string) (*workspace, error) {
+	var err error
 	w := &workspace{spec: spec, scratch: scratch, sources: filepath.Join(scratch, "etcdsim")}
 	w.dir, w.pkg = w.sources, "./internal/cmd/"+string(spec.Engine)+"world"
-	w.target.GoVersion = goVersion
+	w.target.GoVersion = tools.version
 	w.target.GOOS, w.target.GOARCH = spec.platform()
-	if w.target.GOROOT, err = w.link(root, "goroot"); err != nil {
+	if w.target.GOROOT, err = w.link(tools.root, "goroot"); err != nil {
 		return nil, err
 	}
 	err = etcdmod.WalkSources(etcdsim.Sources(), func(name string, data []byte) error {

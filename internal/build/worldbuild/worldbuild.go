@@ -5,6 +5,7 @@ package worldbuild
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -20,6 +21,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
 	"github.com/etcdsim/etcdsim/internal/build/overlay"
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/machine"
 )
 
 const (
@@ -31,6 +33,8 @@ const (
 type Spec struct {
 	Engine engine.Kind
 	Etcd   etcdmod.Source // what the simulator links in
+	// EtcdChosen says that the user named Etcd, which then overrules their go.mod.
+	EtcdChosen bool
 	// TestDir, if set, is the package of the running test binary. The world is
 	// then that binary, built again.
 	TestDir      string
@@ -42,7 +46,9 @@ func (s Spec) platform() (goos, goarch string) {
 }
 
 // Name identifies the world's binary. It changes with anything that goes into it.
-func (s Spec) Name() (string, error) {
+func (s Spec) Name() (string, error) { return s.nameWith(GoVersion()) }
+
+func (s Spec) nameWith(goVersion string) (string, error) {
 	sources, err := etcdmod.HashSources(etcdsim.Sources())
 	if err != nil {
 		return "", err
@@ -53,10 +59,11 @@ func (s Spec) Name() (string, error) {
 	}
 	goos, goarch := s.platform()
 	digest := xxhash.New()
-	fmt.Fprintln(digest, sources, GoVersion(), goos, goarch)
+	fmt.Fprintln(digest, sources, goVersion, goos, goarch)
 	kind := string(s.Engine)
 	if s.TestDir != "" {
 		kind = "test"
+		fmt.Fprintln(digest, s.EtcdChosen)
 		if err := hashExecutable(digest); err != nil {
 			return "", err
 		}
@@ -95,18 +102,34 @@ func Get(ctx context.Context, spec Spec, progress func(string)) (string, error) 
 	if err != nil {
 		return "", err
 	}
+	if cache.Has(name) {
+		return filepath.Join(cache.Path(name), binaryName), nil
+	}
+	tools, err := findToolchain(ctx)
+	if err != nil {
+		return "", err
+	}
+	if name, err = spec.nameWith(tools.version); err != nil {
+		return "", err
+	}
 	dir, err := cache.Fill(ctx, name, func(scratch, out string) error {
 		what := "the world for etcd " + spec.Etcd.Version
 		if spec.Engine == engine.Real {
 			what = "the real engine"
 		}
+		if tools.version != GoVersion() {
+			what += " with " + tools.version + ", as " + GoVersion() + " cannot be had; seeds may give other runs"
+		}
 		progress("building " + what + " (once; up to a few minutes)")
-		w, err := newWorkspace(ctx, spec, scratch)
+		w, err := newWorkspace(ctx, spec, tools, scratch)
 		if err != nil {
 			return err
 		}
 		return w.build(ctx, filepath.Join(out, binaryName))
 	})
+	if err != nil && !errors.Is(err, buildcache.ErrUnwritable) && machine.AdviceIn(err.Error()) != "" {
+		err = fmt.Errorf("the build met a limit: %s\n%.500s", machine.AdviceIn(err.Error()), err.Error())
+	}
 	return filepath.Join(dir, binaryName), err
 }
 
@@ -114,7 +137,11 @@ func Get(ctx context.Context, spec Spec, progress func(string)) (string, error) 
 // standard library's packages that it changes, and the world's own.
 func Vet(ctx context.Context, scratch string) error {
 	spec := Spec{Engine: engine.Sim, Etcd: etcdmod.Source{Version: etcdmod.Default}, TestDir: filepath.Join(scratch, "etcdsim")}
-	w, err := newWorkspace(ctx, spec, scratch)
+	tools, err := findToolchain(ctx)
+	if err != nil {
+		return err
+	}
+	w, err := newWorkspace(ctx, spec, tools, scratch)
 	if err != nil {
 		return err
 	}
