@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/world/supervise"
 )
 
@@ -31,17 +32,35 @@ func (w *World) Wipe(hosts ...string) error { return w.hosts.Wipe(hosts...) }
 // PowerOff silences all the hosts at once. Writes that were not synced may be lost or torn.
 func (w *World) PowerOff(hosts ...string) error { return w.hosts.PowerOff(hosts...) }
 
+// Loss says what a disk loses with its power. With the zero value, writes that were
+// not synced may be lost or torn, and all else stays. The others need the simulator.
+type Loss string
+
+// The harsher losses.
+const (
+	// LossStrict may also undo a creation, removal, rename or new length that was not synced.
+	LossStrict Loss = "strict"
+	// LossAll undoes everything that was not synced.
+	LossAll Loss = "all"
+)
+
+// PowerOffLosing is [World.PowerOff] with a choice of what the disks lose.
+func (w *World) PowerOffLosing(loss Loss, hosts ...string) error {
+	return w.hosts.PowerOffLosing(engine.Loss(loss), hosts...)
+}
+
 // RebootOptions say how a host goes down.
 type RebootOptions struct {
 	Hard bool          // cut the power, in place of a shutdown
 	Down time.Duration // how long the host is silent; a script's default is 5 s
+	Loss Loss          // what the disk loses; only with Hard
 }
 
 // Reboot takes all the hosts down at once, and returns when each has started its
 // programs and etcd again. On a host with boot programs, it starts etcd only if the
 // scenario has done so before.
 func (w *World) Reboot(opts RebootOptions, hosts ...string) error {
-	return w.hosts.Reboot(supervise.RebootOptions(opts), hosts...)
+	return w.hosts.Reboot(supervise.RebootOptions{Hard: opts.Hard, Down: opts.Down, Loss: engine.Loss(opts.Loss)}, hosts...)
 }
 
 // Running asserts that etcd runs, and is not paused.

@@ -7,7 +7,7 @@ type Capability int
 // The capabilities. The zero value is none, which every engine has.
 const (
 	Lag        Capability = iota + 1 // Link.Delay
-	DiskFaults                       // Host.SetDisk
+	DiskFaults                       // Host.SetDisk, and a harsh Loss
 	ClockSteps                       // Host.StepClock
 	SyncCues                         // Spec.Syncing
 	Versions                         // Spec.Version

@@ -62,15 +62,31 @@ type Host interface {
 	// its loopback. Links do not apply to it.
 	Dial(ctx context.Context, addr netip.AddrPort) (net.Conn, error)
 	// PowerOff ends every process without a packet, and keeps the host silent.
-	// Unless clean is set, writes that were not synced may be lost. It returns
-	// once the processes are done.
-	PowerOff(clean bool) error
+	// It returns once the processes are done.
+	PowerOff(loss Loss) error
 	PowerOn() error
+	// Settle hears that the harness is about to change a file or a tree of the host.
+	// No loss of power undoes that change, or what it rests on.
+	Settle(path string)
 	SetAddrs(addrs []netip.Addr) error
 	SetDisk(disk Disk) error
 	// StepClock moves the wall clock by offset. The monotonic clock stays.
 	StepClock(offset time.Duration) error
 }
+
+// Loss says what becomes of the changes to a disk that were not synced when its host goes off.
+type Loss string
+
+// The losses. The last two need [DiskFaults].
+const (
+	LoseWrites  Loss = ""       // writes may be lost or torn; names and set lengths stay
+	LoseNothing Loss = "none"   // as after an orderly shutdown
+	LoseStrict  Loss = "strict" // names and lengths may be undone too
+	LoseAll     Loss = "all"    // all is undone
+)
+
+// IsHarsh reports whether the loss can undo more than writes.
+func (l Loss) IsHarsh() bool { return l == LoseStrict || l == LoseAll }
 
 // Disk is the condition of a host's disk. The zero value is a healthy one.
 type Disk struct {

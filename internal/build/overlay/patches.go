@@ -17,6 +17,9 @@ func schedulerPatches() []patch {
 			after("	newg.startpc = fn.fn", "simInherit(newg, callergp)"),
 		}},
 		{name: "timer-process", reason: "a timer's callback belongs to the process that set it", pkg: "time", edits: override("func AfterFunc(")},
+		{name: "timer-owner", reason: "a dead process's timers would keep its memory", pkg: "runtime", edits: []edit{
+			after("type timer struct {", "sim *SimProcess"),
+		}},
 		{name: "one-thread", reason: "a second thread would preempt, and allocate at a racy moment", pkg: "runtime", edits: []edit{
 			swap(`const haveSysmon = GOARCH != "wasm"`, "const haveSysmon = false"),
 			swap("	lockOSThread()\n\n	if mp != &m0 {", "	getg().m.lockedInt++\n\n	if mp != &m0 {"),
@@ -96,6 +99,11 @@ func processPatches() []patch {
 		{name: "host-files", reason: "the disk sees every write and sync, and the process its own streams", pkg: "os", edits: override(
 			"func (f *File) read(", "func (f *File) write(", "func (f *File) pwrite(", "func (f *File) Truncate(", "func (f *File) Sync(",
 			"func (f *File) Close(", "func (f *File) Stat(", "func (f *File) readdir(", "func (f *File) readFrom(", "func (f *File) writeTo(")},
+		{name: "same-on-every-file-system", reason: "they differ in how they seek, and in a directory's order", pkg: "os", edits: append(
+			override("func (f *File) seek("), after("type file struct {", "simListed string"))},
+		{name: "no-machine-limits", reason: "etcd sizes its listeners by ulimit, and reports it", pkg: "syscall", onlyOS: "linux", edits: []edit{
+			before("	var errno uintptr\n	r1, r2, errno = linux.Syscall6(", "if simAsksMachine(trap) { return simAnswer(trap, a2, a4) }"),
+		}},
 		{name: "path-guard", reason: "any other use of a path is refused", pkg: "syscall", edits: override("func BytePtrFromString(")},
 		{name: "environment", reason: "each process has its own", pkg: "syscall", edits: override(
 			"func Getenv(", "func Setenv(", "func Unsetenv(", "func Clearenv(", "func Environ(")},

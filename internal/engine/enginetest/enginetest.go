@@ -79,13 +79,14 @@ func (*host) Dial(context.Context, netip.AddrPort) (net.Conn, error) {
 	return nil, errors.New("puppet hosts have no network")
 }
 
-func (h *host) PowerOff(bool) error {
+func (h *host) PowerOff(engine.Loss) error {
 	for _, p := range h.processes {
 		p.Signal(engine.Kill)
 	}
 	return nil
 }
 
+func (*host) Settle(string)                 {}
 func (*host) PowerOn() error                { return nil }
 func (*host) SetAddrs([]netip.Addr) error   { return nil }
 func (*host) SetDisk(engine.Disk) error     { return nil }

@@ -78,7 +78,7 @@ func TestRealEtcdKeepsAWriteThroughAPowerLoss(t *testing.T) {
 
 		start()
 		etcdctl("put", "key", version)
-		check(t, h.PowerOff(false))
+		check(t, h.PowerOff(engine.LoseWrites))
 		check(t, h.PowerOn())
 		p := start()
 		if got := etcdctl("get", "key"); !strings.Contains(got, "key\n"+version+"\n") {

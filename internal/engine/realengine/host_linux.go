@@ -126,7 +126,7 @@ func (h *host) spaceFor(addr netip.Addr) (namespace, error) {
 // PowerOff keeps every write, which is one legal outcome of a power loss. It
 // discards the host's whole network stack, so that no socket of the old boot
 // says goodbye after the next.
-func (h *host) PowerOff(bool) (err error) {
+func (h *host) PowerOff(engine.Loss) (err error) {
 	h.engine.mu.Lock()
 	if h.port != nil {
 		err = h.port.detach()
@@ -137,6 +137,9 @@ func (h *host) PowerOff(bool) (err error) {
 	awaitAll(killed)
 	return err
 }
+
+// Settle has nothing to do, as no write is ever lost.
+func (*host) Settle(string) {}
 
 func (h *host) killAll() []*process {
 	var killed []*process

@@ -126,7 +126,7 @@ func TestPower(t *testing.T) {
 			server := w.agent(b, ":80")
 			server.expect("write /kept", "ok")
 			client.connect(addr)
-			check(t, b.PowerOff(false))
+			check(t, b.PowerOff(engine.LoseWrites))
 			select {
 			case <-server.Done():
 			default:
@@ -171,7 +171,7 @@ func TestSetAddrs(t *testing.T) {
 			t.Fatalf("the old addresses answered %q", got)
 		}
 
-		check(t, b.PowerOff(true))
+		check(t, b.PowerOff(engine.LoseNothing))
 		check(t, b.SetAddrs(parseAddrs("10.9.0.2")))
 		check(t, b.PowerOn())
 		w.agent(b, ":80")

@@ -11,7 +11,7 @@ import (
 // events leave, in the same unit.
 const (
 	workPerServer  = 5_000
-	workPerCommand = 500
+	workPerCommand = 2_000
 	bytesPerWork   = 256
 )
 

@@ -20,7 +20,7 @@ const syncTime = time.Millisecond
 func (g guest) onDisk(op, name string, f func(d *simdisk.Disk) error) error {
 	var err error = syscall.ENOENT
 	if name != "" {
-		g.p.host.engine.outside(func() { err = f(g.p.host.disk) })
+		err = g.p.host.engine.onMachine(func() error { return f(g.p.host.disk) })
 	}
 	if err != nil {
 		return &fs.PathError{Op: op, Path: name, Err: err}
@@ -77,7 +77,10 @@ func (g guest) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, erro
 		} else {
 			f, err = d.Open(target, name, flag, perm)
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return checkDescriptor(f.FD)
 	})
 	if err != nil {
 		return nil, err
@@ -122,14 +125,13 @@ func (g guest) Chmod(name string, mode fs.FileMode) error {
 }
 
 // withFile runs op on one of the process's open files. Any other counts as closed.
-func (g guest) withFile(f *os.File, op func(*simdisk.File) error) (err error) {
+func (g guest) withFile(f *os.File, op func(*simdisk.File) error) error {
 	g.p.act()
 	i := slices.IndexFunc(g.p.files, func(x *simdisk.File) bool { return x.OS == f })
 	if i < 0 {
 		return os.ErrClosed
 	}
-	g.p.host.engine.outside(func() { err = op(g.p.files[i]) })
-	return err
+	return g.p.host.engine.onMachine(func() error { return op(g.p.files[i]) })
 }
 
 func fileError(op string, f *os.File, err error) error {
@@ -152,10 +154,15 @@ func (g guest) WriteFile(f *os.File, b []byte, off int64) (n int, err error) {
 		return len(b), nil
 	}
 	g.p.host.engine.collector.moved(len(b))
+	var synchronous bool
 	err = g.withFile(f, func(f *simdisk.File) (err error) {
 		n, err = f.Write(b, off)
+		synchronous = f.Synchronous
 		return err
 	})
+	if err == nil && synchronous && n > 0 {
+		err = g.sync(f)
+	}
 	return n, err
 }
 

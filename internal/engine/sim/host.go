@@ -54,16 +54,20 @@ func (h *host) Dial(ctx context.Context, addr netip.AddrPort) (net.Conn, error) 
 	return c, nil
 }
 
-func (h *host) PowerOff(clean bool) error {
+func (h *host) PowerOff(loss engine.Loss) error {
 	h.off = true
 	h.net.PowerOff()
 	killAll(slices.Clone(h.processes))
-	if clean || !seesEverySync {
-		h.disk.Flush()
-		return nil
+	if seesEverySync {
+		return h.disk.LosePower(loss, h.rand)
 	}
-	return h.disk.LosePower(h.rand)
+	if loss.IsHarsh() {
+		return fmt.Errorf("-loss=%s needs Linux: %w", loss, engine.ErrUnsupported)
+	}
+	return h.disk.LosePower(engine.LoseNothing, h.rand)
 }
+
+func (h *host) Settle(path string) { h.disk.Settle(path) }
 
 func killAll(processes []*process) {
 	for _, p := range processes {

@@ -11,9 +11,8 @@ import (
 // seesEverySync is true where the overlay catches every way to sync a file.
 const seesEverySync = true
 
-// obeyFileModes makes the world treat files alike under any user and umask.
+// obeyFileModes makes the world treat files alike under any user.
 func obeyFileModes() error {
-	syscall.Umask(0o022)
 	if os.Geteuid() != 0 {
 		return nil
 	}

@@ -2,16 +2,11 @@
 
 package sim
 
-import "syscall"
-
 // seesEverySync is false, as etcd syncs through fcntl on macOS. A power loss
 // then keeps every write, which is one legal outcome.
 const seesEverySync = false
 
-func obeyFileModes() error {
-	syscall.Umask(0o022)
-	return nil
-}
+func obeyFileModes() error { return nil }
 
 // unmap is never called, as the overlay does not see mappings here.
 func unmap(_, _ uintptr) {}

@@ -9,10 +9,12 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+	"weak"
 
 	"golang.org/x/net/nettest"
 
@@ -171,6 +173,66 @@ func TestPowerLossKeepsWhatWasSynced(t *testing.T) {
 		}
 		if len(outcomes) != 2 || !outcomes["synced"] || !outcomes["synced loose"] {
 			t.Errorf("the file held %v", outcomes)
+		}
+	})
+}
+
+func TestTheFileSystemAndLimitsDoNotShow(t *testing.T) {
+	simulate(t, func(r rig) {
+		got := r.run("a", func() {
+			check(os.Mkdir("/d", 0o755))
+			for _, name := range strings.Fields("q c x a m") {
+				check(os.WriteFile("/d/"+name, []byte("x"), 0o666))
+			}
+			dir := must(os.Open("/d"))
+			fmt.Println(must(dir.Readdirnames(2)), must(dir.Readdirnames(2)), must(dir.Readdirnames(2)))
+			_, err := dir.Readdirnames(2)
+			fmt.Println(err, must(dir.Seek(-32, io.SeekEnd)), must(dir.Seek(0, io.SeekStart)), must(dir.Readdirnames(1)))
+			var limit syscall.Rlimit
+			check(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))
+			fmt.Println(must(os.Stat("/d")).Sys().(*syscall.Stat_t).Blocks, limit.Cur == 524288 || runtime.GOOS != "linux")
+		})
+		if want := "[a c] [m q] [x]\nEOF 4064 0 [a]\n8 true\n"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
+}
+
+func TestASynchronousWriteIsASync(t *testing.T) {
+	simulate(t, func(r rig) {
+		for _, flag := range []int{os.O_SYNC, syscall.O_DSYNC} {
+			name := fmt.Sprint("/log", flag)
+			r.start("a", func() {
+				began := time.Now()
+				must(must(os.OpenFile(name, os.O_CREATE|os.O_WRONLY|flag, 0o644)).WriteString("kept"))
+				if took := time.Since(began); took < 500*time.Microsecond {
+					t.Errorf("the write took %v", took)
+				}
+				select {}
+			})
+			time.Sleep(time.Second)
+			r.Must(r.PowerOffLosing(world.LossAll, "a"))
+			if data, err := r.ReadFile("a" + name); string(data) != "kept" {
+				t.Errorf("got %q and %v", data, err)
+			}
+		}
+	})
+}
+
+func TestADeadProcessesTimersHoldNothing(t *testing.T) {
+	simulate(t, func(r rig) {
+		var first weak.Pointer[[1000]byte]
+		for i := range 200 {
+			r.run("a", func() {
+				held := new([1000]byte)
+				if i == 0 {
+					first = weak.Make(held)
+				}
+				time.AfterFunc(time.Hour, func() { held[0]++ })
+			})
+		}
+		if first.Value() != nil {
+			t.Error("the memory of the first process is still held")
 		}
 	})
 }

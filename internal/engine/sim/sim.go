@@ -56,6 +56,7 @@ type Engine struct {
 	trace     *xxhash.Digest
 	packets   uint64
 	collector collector
+	endWorld  func(error)
 }
 
 // Boot starts the simulation. The calling goroutine becomes the harness.
@@ -68,6 +69,7 @@ func Boot(cfg Config) (*Engine, error) {
 	}
 	debug.SetMaxStack(maxStack)
 	e := &Engine{cfg: cfg, hosts: map[string]*host{}, epoch: time.Now(), trace: xxhash.New()}
+	e.endWorld = func(err error) { panic(err) }
 	sched.WaitIdle()
 	sched.Boot(e.seed("scheduler"), crash, overflow)
 	e.harness = sched.New(e.seed("harness"), vargroup.Logger)

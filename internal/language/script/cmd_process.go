@@ -1,6 +1,9 @@
 package script
 
-import "github.com/etcdsim/etcdsim/harness/world"
+import (
+	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/internal/engine"
+)
 
 func processCommands() []command {
 	return []command{{
@@ -23,18 +26,26 @@ func processCommands() []command {
 		parse:   withHosts((*world.World).Crash),
 	}, {
 		name: "poweroff", args: "HOSTS",
+		options: []option{lossOption()},
 		summary: "Cuts the power: the hosts fall silent.",
 		detail:  "In the simulator, writes that were not synced are lost, kept or torn, as the seed decides.",
-		parse:   withHosts((*world.World).PowerOff),
+		parse: func(p *parser) action {
+			loss := p.loss()
+			return onHosts(p.lastHosts(), func(w *world.World, hosts ...string) error { return w.PowerOffLosing(loss, hosts...) })
+		},
 	}, {
 		name: "reboot", args: "HOSTS",
 		options: []option{
 			{name: "hard", help: "Use `poweroff` in place of `shutdown`."},
+			lossOption(),
 			{name: "down", value: "D", fallback: "5s", help: "How long the hosts are silent."},
 		},
 		summary: "Shuts the hosts down, keeps them silent for a while, and starts etcd again.",
 		parse: func(p *parser) action {
-			opts := world.RebootOptions{Hard: p.has("hard"), Down: p.option("down").delay()}
+			opts := world.RebootOptions{Hard: p.has("hard"), Down: p.option("down").delay(), Loss: p.loss()}
+			if p.has("loss") && !opts.Hard {
+				p.problemf("an orderly reboot loses nothing; add -hard, or leave out -loss")
+			}
 			return onHosts(p.lastHosts(), func(w *world.World, hosts ...string) error { return w.Reboot(opts, hosts...) })
 		},
 	}, {
@@ -63,4 +74,17 @@ func processCommands() []command {
 		summary: "Deletes the data directory of a stopped member.",
 		parse:   withEachHost((*world.World).Wipe),
 	}}
+}
+
+func lossOption() option {
+	return option{name: "loss", value: "KIND", help: "With `strict`, a power cut may also undo a new file, removal, " +
+		"rename or length that was not synced. With `all`, it undoes everything that was not. Simulator only."}
+}
+
+func (p *parser) loss() world.Loss {
+	if !p.has("loss") {
+		return ""
+	}
+	p.needs(feature{"-loss", engine.DiskFaults})
+	return world.Loss(p.option("loss").oneOf(string(world.LossStrict), string(world.LossAll)))
 }

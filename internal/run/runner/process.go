@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/machine"
 	"github.com/etcdsim/etcdsim/internal/engine/realengine/confine"
 	"github.com/etcdsim/etcdsim/internal/run/wire"
 	"github.com/etcdsim/etcdsim/reports"
@@ -124,6 +125,9 @@ func (r *Runner) start(cmd *exec.Cmd) (wait func() error, err error) {
 	if err = <-started; err != nil && r.cfg.Engine == engine.Real {
 		return nil, confine.ExplainStart(err)
 	} else if err != nil {
+		if errors.As(machine.Blame(err), new(*machine.Fault)) {
+			return nil, fmt.Errorf("starting the world: %w", err)
+		}
 		return nil, fmt.Errorf("starting the world: %w; if the cache is damaged, run \"etcdsim cache clear\"", err)
 	}
 	return func() error { return <-ended }, nil
@@ -155,8 +159,11 @@ func readFrames(frames io.Reader, result *reports.Result, clock *atomic.Int64) (
 }
 
 func explainDeath(state *os.ProcessState, err error, stderr string) error {
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() && status.Signal() == syscall.SIGKILL || strings.Contains(stderr, "out of memory") {
-		return errors.New("the world was killed, most likely for lack of memory; run fewer at once with --jobs, or give the machine more")
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() && status.Signal() == syscall.SIGKILL {
+		return errors.New("the world was killed: " + machine.AdviceOnKill(state.UserTime()+state.SystemTime()))
+	}
+	if advice := machine.AdviceIn(stderr); advice != "" {
+		return errors.New("the world met a limit: " + advice)
 	}
 	lines := strings.SplitAfterN(stderr, "\n", 40)
 	return fmt.Errorf("the world ended without a result (%v), which is a fault of etcdsim:\n%s", err, strings.Join(lines[:min(len(lines), 39)], "")) //nolint:errorlint // err may be nil

@@ -12,10 +12,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/etcdsim/etcdsim/internal/build/buildcache"
 	"github.com/etcdsim/etcdsim/internal/build/etcdbin"
 	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
 	"github.com/etcdsim/etcdsim/internal/build/worldbuild"
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/machine"
 	"github.com/etcdsim/etcdsim/internal/run/wire"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
@@ -50,6 +52,8 @@ type Runner struct {
 
 	mu    sync.Mutex
 	world string
+	// intact says that the binary was found undamaged.
+	intact bool
 }
 
 // New builds what cfg needs, unless it is cached. An etcd that cannot be had
@@ -60,13 +64,13 @@ func New(ctx context.Context, cfg Config) (*Runner, error) {
 	if cfg.Progress == nil {
 		cfg.Progress = func(string) {}
 	}
-	r := &Runner{cfg: cfg, spec: worldbuild.Spec{Engine: cfg.Engine, TestDir: cfg.TestDir}}
+	r := &Runner{cfg: cfg, spec: worldbuild.Spec{Engine: cfg.Engine, EtcdChosen: cfg.Etcd != "", TestDir: cfg.TestDir}}
+	sweep()
 	var err error
 	if cfg.Engine == engine.Real {
 		r.spec.Etcd.Version = etcdmod.Default
 		r.binaries, err = etcdbin.Resolve(ctx, cmp.Or(cfg.Etcd, etcdmod.Default), cfg.Progress)
 		r.version = r.binaries.Version
-		sweep()
 	} else {
 		r.spec.Etcd, err = etcdmod.Parse(cfg.Etcd)
 		r.version = r.spec.Etcd.Version
@@ -86,6 +90,18 @@ func (r *Runner) worldBinary(ctx context.Context) (path string, err error) {
 		r.world, err = worldbuild.Get(ctx, r.spec, r.cfg.Progress)
 	}
 	return r.world, err
+}
+
+// checkWorld looks for damage to the world's binary, which can end a run in any way.
+func (r *Runner) checkWorld() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.intact {
+		return nil
+	}
+	err := buildcache.Verify(r.world)
+	r.intact = err == nil
+	return err
 }
 
 // Version returns the etcd release that scenarios run on.
@@ -113,9 +129,13 @@ func (r *Runner) Run(ctx context.Context, job Job) *reports.Result {
 		Scenario: job.Path, Source: job.text(), Seed: job.seed(), Etcd: r.version, Engine: string(r.cfg.Engine),
 		Replay: r.Replay(job.Path, job.seed()),
 	}
-	if err := r.play(ctx, job, result); err != nil {
+	err := r.play(ctx, job, result)
+	if ctx.Err() == nil && (err != nil || result.Status == reports.Fail || result.Status == reports.Error) {
+		err = cmp.Or(r.checkWorld(), err)
+	}
+	if err != nil {
 		var unavailable *etcdmod.UnavailableError
-		result.Status, result.Message, result.BadInput = reports.Error, err.Error(), errors.Is(err, etcdbin.ErrRefused)
+		result.Status, result.Message, result.BadInput = reports.Error, machine.Blame(err).Error(), errors.Is(err, etcdbin.ErrRefused)
 		if errors.As(err, &unavailable) {
 			result.Status = reports.Skip
 		}
@@ -151,8 +171,10 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		return err
 	}
 	result.Outcome, result.Trace, result.Packets = reply.Outcome, reply.Trace, reply.Packets
-	if result.Status == reports.Fail && ranOutOfSpace(result.Events) {
-		return fmt.Errorf("this machine has no space left for the hosts' files in %s; free some, or use another TMPDIR or --keep directory", filepath.Dir(dir.path))
+	if r.cfg.Engine == engine.Real {
+		if err := machineFault(result.Events); err != nil {
+			return err
+		}
 	}
 	if reply.Choices != nil {
 		*job.Choices = *reply.Choices

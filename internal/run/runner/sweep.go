@@ -28,8 +28,7 @@ func lockDir(path string) (*os.File, error) {
 	return dir, nil
 }
 
-// sweep removes this user's work directories that a killed etcdsim has left. Those
-// of real members are large, as etcd allocates its WAL files in advance.
+// sweep removes this user's work directories that a killed etcdsim has left.
 func sweep() {
 	entries, _ := os.ReadDir(os.TempDir()) // making a work directory reports any trouble
 	for _, entry := range entries {

@@ -10,7 +10,10 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/etcdsim/etcdsim/faults"
+	"golang.org/x/sys/unix"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/machine"
 	"github.com/etcdsim/etcdsim/reports"
 	"github.com/etcdsim/etcdsim/reports/format"
 )
@@ -25,6 +28,9 @@ type workDir struct {
 func newWorkDir(job Job, result *reports.Result) (workDir, error) {
 	if job.Keep == "" {
 		path, err := os.MkdirTemp("", tempPrefix)
+		if err == nil {
+			err = makePlain(path, 0o700)
+		}
 		if err != nil {
 			return workDir{}, fmt.Errorf("no work directory: %w; set TMPDIR to a directory that you can write to", err)
 		}
@@ -36,7 +42,7 @@ func newWorkDir(job Job, result *reports.Result) (workDir, error) {
 	for n, path := 2, filepath.Join(job.Keep, name); err == nil; n++ {
 		if err = os.Mkdir(path, 0o755); err == nil {
 			result.Kept = path
-			return workDir{path: path, keep: true}, nil
+			return workDir{path: path, keep: true}, makePlain(path, 0o755)
 		}
 		if errors.Is(err, fs.ErrExist) {
 			err, path = nil, filepath.Join(job.Keep, fmt.Sprint(name, "-", n))
@@ -69,17 +75,30 @@ func (d workDir) finish(result *reports.Result) error {
 	return errors.Join(errs...)
 }
 
-// ranOutOfSpace reports whether a program met a full disk that was not injected.
-func ranOutOfSpace(events []reports.Event) bool {
+// machineFault finds a real process that met a limit of the machine. Even a run
+// that passes then proves nothing. A simulated world ends by itself at such a limit.
+func machineFault(events []reports.Event) error {
 	for _, e := range events {
-		switch {
-		case e.Kind == reports.KindFault && e.Fault.Area == string(faults.AreaDisk):
-			return false
-		case e.Kind == reports.KindLog && strings.Contains(e.Text, syscall.ENOSPC.Error()):
-			return true
+		if e.Kind != reports.KindLog || !showsErrors(e) {
+			continue
+		}
+		if advice := machine.AdviceIn(e.Text); advice != "" {
+			return fmt.Errorf("%s on %s met a limit: %s\n%.300s", e.Program, e.Host, advice, e.Text)
 		}
 	}
-	return false
+	return nil
+}
+
+// showsErrors is false for the lines of commands that may be a scenario's own keys and values.
+func showsErrors(e reports.Event) bool {
+	return e.Program == engine.Etcd || strings.HasPrefix(e.Text, "Error: ") || strings.HasPrefix(e.Text, "fatal error: ")
+}
+
+// makePlain takes from a new directory what it has from its parent and the umask,
+// and would pass on to the hosts' files: a setgid bit, and default ACLs.
+func makePlain(dir string, mode fs.FileMode) error {
+	_ = unix.Removexattr(dir, "system.posix_acl_default") // fails where there is none
+	return os.Chmod(dir, mode)
 }
 
 // removeAll also removes directories that a scenario made read-only.

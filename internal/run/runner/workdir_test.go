@@ -3,24 +3,24 @@ package runner
 import (
 	"testing"
 
+	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
-func TestOnlyARealFullDiskIsTheMachinesFault(t *testing.T) {
-	full := reports.Event{Kind: reports.KindLog, Text: "write /var/lib/etcd/member/snap/db: no space left on device"}
-	fault := func(area string) reports.Event {
-		return reports.Event{Kind: reports.KindFault, Fault: &reports.Fault{Area: area}}
-	}
+func TestOnlyAProgramsErrorIsTheMachinesFault(t *testing.T) {
+	const full = "write /var/lib/etcd/member/snap/db: no space left on device"
 	for name, c := range map[string]struct {
-		events []reports.Event
-		want   bool
+		event reports.Event
+		want  bool
 	}{
-		"real":                {[]reports.Event{fault("net"), full}, true},
-		"injected":            {[]reports.Event{fault("disk"), full}, false},
-		"a pattern of a step": {[]reports.Event{{Kind: reports.KindStep, Text: full.Text}}, false},
+		"etcd's":              {reports.Event{Kind: reports.KindLog, Program: engine.Etcd, Text: full}, true},
+		"a command's":         {reports.Event{Kind: reports.KindLog, Program: engine.Etcdutl, Text: "Error: " + full}, true},
+		"open files":          {reports.Event{Kind: reports.KindLog, Program: engine.Etcd, Text: "accept4: too many open files"}, true},
+		"a value":             {reports.Event{Kind: reports.KindLog, Program: engine.Etcdctl, Text: full}, false},
+		"a pattern of a step": {reports.Event{Kind: reports.KindStep, Text: full}, false},
 	} {
-		if got := ranOutOfSpace(c.events); got != c.want {
-			t.Errorf("%s: got %t", name, got)
+		if err := machineFault([]reports.Event{c.event}); (err != nil) != c.want {
+			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }

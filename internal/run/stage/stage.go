@@ -74,6 +74,7 @@ type play struct {
 
 func (s Stage) open() *play {
 	syscall.CloseOnExec(wire.FrameFD)
+	syscall.Umask(0o022)
 	p := &play{out: wire.NewWriter(os.NewFile(wire.FrameFD, "frames")), began: time.Now()}
 	if err := json.NewDecoder(os.Stdin).Decode(&p.req); err != nil {
 		fmt.Fprintln(os.Stderr, "this program is for etcdsim to start:", err)
@@ -85,6 +86,9 @@ func (s Stage) open() *play {
 	eng, err := s.Boot(p.req)
 	p.must(err)
 	p.engine = eng
+	if simulated, ok := eng.(interface{ OnMachineFault(func(error)) }); ok {
+		simulated.OnMachineFault(p.must)
+	}
 	go p.keepTime()
 	given := cmp.Or(p.req.Choices, &schedule.Schedule{})
 	given.Seed = p.req.Seed

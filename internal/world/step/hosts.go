@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/internal/world/supervise"
 )
@@ -61,6 +62,23 @@ func (s OnHosts) Apply(t Target) error {
 	return outcome.Harnessf("there is no step %q", s.Verb)
 }
 
+// PowerLoss is "poweroff" with a choice of what the disks lose.
+type PowerLoss struct {
+	Loss  engine.Loss
+	Hosts []string
+}
+
+func (s PowerLoss) String() string {
+	return line("poweroff", lossOption(s.Loss), strings.Join(s.Hosts, " "))
+}
+
+// Apply cuts the power.
+func (s PowerLoss) Apply(t Target) error { return t.PowerOffLosing(s.Loss, s.Hosts...) }
+
+func lossOption(loss engine.Loss) string {
+	return option("-loss="+string(loss), loss != engine.LoseWrites)
+}
+
 // Reboot is "reboot".
 type Reboot struct {
 	supervise.RebootOptions
@@ -68,7 +86,7 @@ type Reboot struct {
 }
 
 func (s Reboot) String() string {
-	return line("reboot", option("-hard", s.Hard), "-down="+duration(s.Down), strings.Join(s.Hosts, " "))
+	return line("reboot", option("-hard", s.Hard), lossOption(s.Loss), "-down="+duration(s.Down), strings.Join(s.Hosts, " "))
 }
 
 // Apply returns when the hosts are up again.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/faults"
+	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/world/client"
 	"github.com/etcdsim/etcdsim/internal/world/cluster"
 	"github.com/etcdsim/etcdsim/internal/world/supervise"
@@ -34,6 +35,7 @@ type Target interface {
 	Pause(hosts ...string) error
 	Resume(hosts ...string) error
 	PowerOff(hosts ...string) error
+	PowerOffLosing(loss engine.Loss, hosts ...string) error
 	Reboot(opts supervise.RebootOptions, hosts ...string) error
 	Wipe(hosts ...string) error
 	SetFlags(host string, args ...string) error

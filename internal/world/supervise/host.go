@@ -37,7 +37,7 @@ func (sv *Supervisor) AddHost(name string, addrs []netip.Addr) error {
 	if err != nil {
 		return outcome.FromEngine("adding host "+name, err)
 	}
-	sv.Files.KeepRoot(name)
+	sv.Files.KeepRoot(name, machine.Settle)
 	sv.mu.Lock()
 	sv.hosts = append(sv.hosts, &Host{Name: name, Machine: machine, sv: sv, index: len(sv.hosts), addrs: addrs})
 	sv.mu.Unlock()

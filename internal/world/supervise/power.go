@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
@@ -40,10 +41,30 @@ func (h *Host) bootPrograms() []*Service {
 
 // PowerOff silences all the hosts at once. Writes that were not synced may be lost or torn.
 func (sv *Supervisor) PowerOff(names ...string) error {
-	return sv.together(names, func(s *Service) error { return s.Host.powerOff(false) })
+	return sv.PowerOffLosing(engine.LoseWrites, names...)
 }
 
-func (h *Host) powerOff(clean bool) error {
+// PowerOffLosing is PowerOff with a choice of what the disks lose.
+func (sv *Supervisor) PowerOffLosing(loss engine.Loss, names ...string) error {
+	if err := sv.checkLoss(loss); err != nil {
+		return err
+	}
+	return sv.together(names, func(s *Service) error { return s.Host.powerOff(loss) })
+}
+
+func (sv *Supervisor) checkLoss(loss engine.Loss) error {
+	switch {
+	case loss == engine.LoseWrites:
+		return nil
+	case !loss.IsHarsh():
+		return outcome.Badf("there is no loss %q; want %q, %q, or none for the default", loss, engine.LoseStrict, engine.LoseAll)
+	case !sv.Engine.Kind().Can(engine.DiskFaults):
+		return outcome.FromEngine("a power loss with -loss="+string(loss), engine.ErrUnsupported)
+	}
+	return nil
+}
+
+func (h *Host) powerOff(loss engine.Loss) error {
 	h.power.Lock()
 	defer h.power.Unlock()
 	h.sv.mu.Lock()
@@ -60,7 +81,7 @@ func (h *Host) powerOff(clean bool) error {
 		}
 	}
 	h.sv.Emit(reports.Event{Kind: reports.KindPowerOff, Host: h.Name})
-	if err := h.Machine.PowerOff(clean); err != nil {
+	if err := h.Machine.PowerOff(loss); err != nil {
 		return outcome.FromEngine("powering off "+h.Name, err)
 	}
 	return h.sv.awaitRuns(runs)
@@ -70,12 +91,23 @@ func (h *Host) powerOff(clean bool) error {
 type RebootOptions struct {
 	Hard bool          // cut the power, in place of a shutdown
 	Down time.Duration // how long the host is silent
+	Loss engine.Loss   // what the disk loses; only with Hard
 }
 
 // Reboot takes all the hosts down at once, and returns when each has started its
 // programs and etcd again. On a host with boot programs, it starts etcd only if the
 // scenario has done so before.
 func (sv *Supervisor) Reboot(opts RebootOptions, names ...string) error {
+	loss := opts.Loss
+	if !opts.Hard {
+		if loss != engine.LoseWrites {
+			return outcome.Badf("an orderly reboot loses nothing; make it a hard one, or leave out the loss")
+		}
+		loss = engine.LoseNothing
+	}
+	if err := sv.checkLoss(opts.Loss); err != nil {
+		return err
+	}
 	return sv.together(names, func(s *Service) error {
 		h := s.Host
 		programs := h.bootPrograms()
@@ -86,7 +118,7 @@ func (sv *Supervisor) Reboot(opts RebootOptions, names ...string) error {
 				}
 			}
 		}
-		if err := h.powerOff(!opts.Hard); err != nil {
+		if err := h.powerOff(loss); err != nil {
 			return err
 		}
 		if err := sv.Sleep(opts.Down); err != nil {

@@ -110,6 +110,8 @@ func (s *Service) spawn() error {
 	if err != nil {
 		s.latest, r.exit = previous, &reports.Exit{Code: -1}
 		close(r.done)
+	} else if previous != nil && previous.exit.Asked {
+		previous.log = runLog{} // only an exit of its own is ever explained
 	}
 	sv.mu.Unlock()
 	if err != nil {

@@ -11,6 +11,8 @@ import (
 )
 
 func (d *Dir) rename(from, to string) error {
+	d.willChange(from)
+	d.willChange(to)
 	if err := d.root.Rename(from, to); err != nil {
 		return err
 	}
@@ -30,6 +32,7 @@ func (d *Dir) copyTree(from, to string) error {
 	if err != nil {
 		return err
 	}
+	d.willChange(to)
 	if info.IsDir() {
 		err = d.copyDir(from, to)
 	} else {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/etcdsim/etcdsim/internal/engine/machine"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
@@ -21,7 +22,10 @@ func (d *Dir) Preload(name string, data []byte) error {
 
 // WriteFile writes a file in a directory that exists.
 func (d *Dir) WriteFile(name string, data []byte) error {
-	return d.onFile("write", name, func(name string) error { return d.root.WriteFile(name, data, fileMode) })
+	return d.onFile("write", name, func(name string) error {
+		d.willChange(name)
+		return d.root.WriteFile(name, data, fileMode)
+	})
 }
 
 // ReadFile returns what a file holds.
@@ -47,7 +51,10 @@ func (d *Dir) Stat(name string) (mode fs.FileMode, err error) {
 
 // Mkdir makes a directory and those above it.
 func (d *Dir) Mkdir(name string) error {
-	return d.onFile("mkdir", name, func(name string) error { return d.root.MkdirAll(name, dirMode) })
+	return d.onFile("mkdir", name, func(name string) error {
+		d.willChange(name)
+		return d.root.MkdirAll(name, dirMode)
+	})
 }
 
 // Chmod sets the permissions of a file.
@@ -56,6 +63,7 @@ func (d *Dir) Chmod(name string, mode fs.FileMode) error {
 		return outcome.Badf("the work directory itself cannot be changed; name something inside it")
 	}
 	return d.onFile("chmod", name, func(name string) error {
+		d.willChange(name)
 		delete(d.lifted, name)
 		return d.root.Chmod(name, mode.Perm())
 	})
@@ -66,7 +74,10 @@ func (d *Dir) Remove(name string) error {
 	if err := d.movable(name); err != nil {
 		return err
 	}
-	return d.onFile("remove", name, func(name string) error { return d.root.RemoveAll(name) })
+	return d.onFile("remove", name, func(name string) error {
+		d.willChange(name)
+		return d.root.RemoveAll(name)
+	})
 }
 
 // Rename moves a file or directory to the name to, or into it if that is a directory.
@@ -84,7 +95,7 @@ func (d *Dir) movable(name string) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	name = path.Clean(name)
-	if name == "." || slices.Contains(d.hosts, name) {
+	if name == "." || slices.ContainsFunc(d.hosts, func(host hostRoot) bool { return host.name == name }) {
 		return outcome.Badf("%s is the root of a host or of the world; name something inside it", name)
 	}
 	return nil
@@ -156,7 +167,7 @@ func fileError(doing string, err error) error {
 	if errors.Is(err, syscall.ENAMETOOLONG) || errors.Is(err, syscall.EINVAL) {
 		return outcome.Badf("%s: %w", doing, err)
 	}
-	return outcome.Harnessf("%s: %w", doing, err)
+	return outcome.Harnessf("%s: %w", doing, machine.Blame(err))
 }
 
 // withoutPath strips the paths from a file error, since they may be the machine's.

@@ -26,7 +26,7 @@ type Dir struct {
 	root *os.Root
 
 	mu        sync.Mutex
-	hosts     []string
+	hosts     []hostRoot
 	preloaded map[string]bool
 	lifted    map[string]fs.FileMode // during an override: the modes to put back
 }
@@ -43,11 +43,26 @@ func Open(dir string) (*Dir, error) {
 // Close leaves the files as they are.
 func (d *Dir) Close() error { return d.root.Close() }
 
+type hostRoot struct {
+	name   string
+	settle func(path string)
+}
+
 // KeepRoot notes that a directory is a host's root, which cannot be moved or removed.
-func (d *Dir) KeepRoot(host string) {
+// Before each change beneath it, settle gets the path on that host.
+func (d *Dir) KeepRoot(host string, settle func(path string)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.hosts = append(d.hosts, host)
+	d.hosts = append(d.hosts, hostRoot{host, settle})
+}
+
+// willChange tells a file's host, so that no loss of power undoes the change.
+func (d *Dir) willChange(name string) {
+	for _, host := range d.hosts {
+		if within(name, host.name) {
+			host.settle(strings.TrimPrefix(name, host.name))
+		}
+	}
 }
 
 // List returns the entries of a directory. One that cannot be read is empty.
@@ -91,6 +106,7 @@ func (h hostFS) Open(name string) (file fs.File, err error) {
 func within(name, dir string) bool { return dir == "." || strings.HasPrefix(name+"/", dir+"/") }
 
 func (d *Dir) writeAll(name string, data []byte) error {
+	d.willChange(name)
 	err := d.root.WriteFile(name, data, fileMode)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = d.root.MkdirAll(path.Dir(name), dirMode); err == nil {

@@ -1,11 +1,12 @@
 // Package simdisk is one host's disk: real files beneath a root directory, with
-// faults, and with an undo log of the writes that were not synced. It knows
-// nothing of processes or of the overlay.
+// faults, and with undo logs of the writes, lengths and names that were not synced.
+// It knows nothing of processes or of the overlay.
 //
 // It is not safe for concurrent use. No method blocks.
 package simdisk
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -13,17 +14,20 @@ import (
 	"syscall"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/machine"
 )
 
 // A Disk takes absolute paths on its host, and never follows one out of its
 // root, which must hold no links. Its errors are bare: callers add the path as
-// their process spelled it.
+// their process spelled it. One that the real machine is to blame for is a
+// *machine.Fault.
 type Disk struct {
 	// Condition is the fault that the disk suffers.
 	Condition engine.Disk
 
-	root   string
-	inodes []*inode // those that are open for writing or not synced
+	root    string
+	inodes  []*inode // those that are open for writing or not synced
+	changes []change // of names, that are not synced; oldest first
 }
 
 // New returns the disk whose files are beneath the directory root.
@@ -35,7 +39,7 @@ func (d *Disk) real(name string) string { return d.root + path.Clean("/"+name) }
 func bare(err error) error {
 	var errno syscall.Errno
 	if errors.As(err, &errno) {
-		return errno
+		return machine.Blame(errno)
 	}
 	var pathErr *fs.PathError
 	if errors.As(err, &pathErr) {
@@ -78,7 +82,10 @@ func (d *Disk) Mkdir(name string, perm fs.FileMode) error {
 	if err := d.refuseNew(name); err != nil {
 		return err
 	}
-	return bare(os.Mkdir(d.real(name), perm))
+	if err := os.Mkdir(d.real(name), perm.Perm()); err != nil {
+		return bare(err)
+	}
+	return d.note(change{to: d.real(name)})
 }
 
 // Remove removes a file or an empty directory or, with all set, a whole tree.
@@ -90,9 +97,33 @@ func (d *Disk) Remove(name string, all bool) error {
 	case d.isRoot(name):
 		return syscall.EBUSY
 	case all:
-		return bare(os.RemoveAll(d.real(name)))
+		return d.removeTree(d.real(name))
 	}
-	return bare(os.Remove(d.real(name)))
+	return d.remove(d.real(name))
+}
+
+func (d *Disk) remove(file string) error {
+	return d.unlink(change{from: file}, file, func() error { return os.Remove(file) })
+}
+
+// removeTree goes by the order of names, and on past what it cannot remove.
+func (d *Disk) removeTree(file string) error {
+	err := d.remove(file)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	entries, listErr := os.ReadDir(file)
+	if errors.Is(listErr, syscall.ENOTDIR) {
+		return err
+	}
+	err = bare(listErr)
+	for _, entry := range entries {
+		err = cmp.Or(err, d.removeTree(path.Join(file, entry.Name())))
+	}
+	if err != nil {
+		return err
+	}
+	return d.remove(file)
 }
 
 // Rename moves a file or a directory.
@@ -103,11 +134,17 @@ func (d *Disk) Rename(from, to string) error {
 	if d.isRoot(from) || d.isRoot(to) {
 		return syscall.EBUSY
 	}
-	return bare(os.Rename(d.real(from), d.real(to)))
+	from, to = d.real(from), d.real(to)
+	if from == to {
+		return bare(os.Rename(from, to))
+	}
+	return d.unlink(change{from: from, to: to}, to, func() error { return os.Rename(from, to) })
 }
 
-// Chmod sets a file's permissions.
+// Chmod sets a file's permissions. They are durable at once, and so are the names
+// that they could keep a power loss from undoing.
 func (d *Disk) Chmod(name string, mode fs.FileMode) error {
+	d.settleNames(d.real(name))
 	return bare(os.Chmod(d.real(name), mode.Perm()))
 }
 

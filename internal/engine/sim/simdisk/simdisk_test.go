@@ -31,7 +31,7 @@ func create(t *testing.T, d *Disk) *File {
 func afterPowerLoss(t *testing.T, d *Disk, f *File, r *rand.Rand) []byte {
 	t.Helper()
 	check(t, f.Close())
-	check(t, d.LosePower(r))
+	check(t, d.LosePower(engine.LoseWrites, r))
 	data, err := os.ReadFile(d.real("/f"))
 	check(t, err)
 	return data
@@ -88,7 +88,7 @@ func TestPowerLoss(t *testing.T) {
 func TestWritesBecomeDurable(t *testing.T) {
 	for name, how := range map[string]func(*Disk){
 		"with time": func(*Disk) { time.Sleep(writeback) },
-		"by flush":  (*Disk).Flush,
+		"by flush":  func(d *Disk) { check(t, d.LosePower(engine.LoseNothing, nil)) },
 		"through another descriptor": func(d *Disk) {
 			other, err := d.Open("/f", "f", os.O_RDONLY, 0)
 			check(t, errors.Join(err, other.Sync(), other.Close()))

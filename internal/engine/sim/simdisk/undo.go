@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"slices"
 	"syscall"
@@ -22,11 +21,13 @@ type inode struct {
 	number  uint64
 	fd      int // a descriptor of its own, which holds no lock and pins the number
 	writers int
+	stale   bool // the file was changed from outside, so its size must be read again
 
-	size       int64 // as written
-	syncedSize int64
+	size       int64            // as written
+	syncedSize int64            // as synced, or as last set
 	old        map[int64][]byte // the synced content of each changed sector; nil for zeros
 	dirtySince time.Time
+	resizes    []resize // since the last sync, oldest first
 }
 
 func inodeNumber(fd int) uint64 {
@@ -47,27 +48,30 @@ func (d *Disk) find(number uint64) *inode {
 }
 
 // track returns nil for a file that cannot be read back. Writes to it are never lost.
-func (d *Disk) track(fd int, name string) *inode {
+func (d *Disk) track(fd int, name string) (*inode, error) {
 	var stat syscall.Stat_t
-	if syscall.Fstat(fd, &stat) != nil {
-		return nil
+	if err := syscall.Fstat(fd, &stat); err != nil {
+		return nil, bare(err)
 	}
 	node := d.find(stat.Ino)
 	if node == nil {
 		own, err := syscall.Open(d.real(name), os.O_RDWR|syscall.O_CLOEXEC, 0)
-		if err != nil {
-			return nil
+		if errors.Is(err, syscall.EACCES) {
+			return nil, nil
+		} else if err != nil {
+			return nil, bare(err)
 		}
 		node = &inode{number: stat.Ino, fd: own, size: stat.Size, syncedSize: stat.Size, old: map[int64][]byte{}}
 		d.inodes = append(d.inodes, node)
 	}
 	node.writers++
-	return node
+	return node, nil
 }
 
 func (d *Disk) forgetClean() {
 	d.inodes = slices.DeleteFunc(d.inodes, func(node *inode) bool {
-		if node.age(); node.writers > 0 || len(node.old) > 0 {
+		node.age()
+		if node.writers > 0 || len(node.old) > 0 || len(node.resizes) > 0 {
 			return false
 		}
 		_ = syscall.Close(node.fd) // nothing is buffered
@@ -80,11 +84,19 @@ func (node *inode) age() {
 	if len(node.old) > 0 && time.Since(node.dirtySince) >= writeback {
 		node.commit()
 	}
+	node.resizes = slices.DeleteFunc(node.resizes, func(r resize) bool { return time.Since(r.at) >= writeback })
 }
 
 func (node *inode) commit() {
 	clear(node.old)
-	node.syncedSize = node.size
+	node.syncedSize, node.resizes = node.size, nil
+}
+
+func (node *inode) refresh() {
+	var stat syscall.Stat_t
+	if node.stale && syscall.Fstat(node.fd, &stat) == nil {
+		node.size, node.syncedSize, node.stale = stat.Size, stat.Size, false
+	}
 }
 
 // save keeps the sectors that a write is about to change.
@@ -92,7 +104,9 @@ func (node *inode) save(off int64, length int) error {
 	if length == 0 {
 		return nil
 	}
-	if node.age(); len(node.old) == 0 {
+	node.refresh()
+	node.age()
+	if len(node.old) == 0 {
 		node.dirtySince = time.Now()
 	}
 	end := off + int64(length)
@@ -119,52 +133,15 @@ func (node *inode) save(off int64, length int) error {
 	return nil
 }
 
-func (node *inode) resized(size int64) {
-	node.size, node.syncedSize = size, size
-	for at, sector := range node.old {
-		switch {
-		case at >= size:
-			delete(node.old, at)
-		case sector != nil && at+sectorSize > size:
-			clear(sector[size-at:])
-		}
-	}
-}
-
-// Flush makes every write durable, as an orderly shutdown does.
-func (d *Disk) Flush() {
-	for _, node := range d.inodes {
-		node.commit()
-	}
-	d.forgetClean()
-}
-
-// LosePower undoes some of the writes that were not synced. Each file loses all
-// of them, keeps all, or is torn: it then keeps each sector or not by a coin toss.
-func (d *Disk) LosePower(r *rand.Rand) error {
-	var errs []error
-	for _, node := range d.inodes {
-		if node.age(); len(node.old) > 0 {
-			errs = append(errs, node.undo(r))
-		}
-	}
-	d.Flush()
-	return errors.Join(errs...)
-}
-
-func (node *inode) undo(r *rand.Rand) error {
-	chanceKept := [...]float64{0, 0.5, 1}[r.IntN(3)]
+// undo gives back the synced content of each changed sector that keep refuses.
+func (node *inode) undo(keep func() bool) error {
 	size := node.syncedSize
 	for _, at := range slices.Sorted(maps.Keys(node.old)) {
-		if r.Float64() < chanceKept {
+		if keep() {
 			size = max(size, min(at+sectorSize, node.size))
 			continue
 		}
-		sector := node.old[at]
-		if sector == nil {
-			sector = make([]byte, sectorSize)
-		}
-		if _, err := syscall.Pwrite(node.fd, sector, at); err != nil {
+		if _, err := syscall.Pwrite(node.fd, orZeros(node.old[at]), at); err != nil {
 			return err
 		}
 	}

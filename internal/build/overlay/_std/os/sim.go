@@ -6,6 +6,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"syscall"
 	"time"
 )
 
@@ -114,13 +115,19 @@ func (f *File) Stat() (FileInfo, error) {
 	return f.stdStat()
 }
 
+const simBlockSize = 4096
+
 // simStable hides what depends on the real machine. A file always seems just
 // changed, so caches that compare times read it again.
 func simStable(info FileInfo, err error) (FileInfo, error) {
 	if s, ok := info.(*fileStat); ok {
 		s.modTime = time.Now().Round(0)
 		if s.mode.IsDir() {
-			s.size = 4096
+			s.size = simBlockSize
+		}
+		s.sys = syscall.Stat_t{ // SameFile needs the first two
+			Dev: s.sys.Dev, Ino: s.sys.Ino, Mode: s.sys.Mode, Nlink: 1, Size: s.size,
+			Blksize: simBlockSize, Blocks: (s.size + simBlockSize - 1) / simBlockSize * (simBlockSize / 512),
 		}
 	}
 	return info, err
@@ -180,6 +187,29 @@ func (f *File) read(b []byte) (int, error) {
 	return f.stdread(b)
 }
 
+// seek answers for a directory as for a file of its size, and knows of no holes.
+func (f *File) seek(offset int64, whence int) (int64, error) {
+	if simGuest() == nil {
+		return f.stdseek(offset, whence)
+	}
+	if whence > io.SeekEnd {
+		return 0, syscall.EINVAL
+	}
+	if info, err := f.stdStat(); err != nil || !info.IsDir() {
+		return f.stdseek(offset, whence)
+	}
+	if whence == io.SeekEnd {
+		offset += simBlockSize
+	}
+	if offset < 0 {
+		return 0, syscall.EINVAL
+	}
+	if offset == 0 && whence == io.SeekStart {
+		f.simListed = ""
+	}
+	return offset, nil
+}
+
 func (f *File) write(b []byte) (int, error) {
 	if g := simGuest(); g != nil {
 		return g.WriteFile(f, b, -1)
@@ -220,10 +250,16 @@ func (f *File) Close() error {
 func (f *File) readFrom(io.Reader) (int64, bool, error) { return 0, false, nil }
 func (f *File) writeTo(io.Writer) (int64, bool, error)  { return 0, false, nil }
 
-// readdir sorts, as the order of a directory differs between file systems.
+// readdir sorts, as the order of a directory differs between file systems. For a
+// simulated process it reads all each time, and goes on after the last name that it gave.
 func (f *File) readdir(n int, mode readdirMode) ([]string, []DirEntry, []FileInfo, error) {
+	isGuest, limit := simGuest() != nil, n
 	left := runtime.SimEnter(nil)
-	names, entries, infos, err := f.stdreaddir(n, mode)
+	if isGuest {
+		_, _ = f.stdseek(0, io.SeekStart) // reading reports any trouble
+		limit = -1
+	}
+	names, entries, infos, err := f.stdreaddir(limit, mode)
 	runtime.SimEnter(left)
 	slices.Sort(names)
 	slices.SortFunc(entries, simByName)
@@ -231,7 +267,26 @@ func (f *File) readdir(n int, mode readdirMode) ([]string, []DirEntry, []FileInf
 	for _, info := range infos {
 		simStable(info, nil)
 	}
+	if !isGuest || err != nil {
+		return names, entries, infos, err
+	}
+	names = simNextPage(f, n, names, func(name string) string { return name })
+	entries, infos = simNextPage(f, n, entries, DirEntry.Name), simNextPage(f, n, infos, FileInfo.Name)
+	if n > 0 && len(names)+len(entries)+len(infos) == 0 {
+		err = io.EOF
+	}
 	return names, entries, infos, err
+}
+
+func simNextPage[T any](f *File, n int, sorted []T, name func(T) string) []T {
+	page := slices.DeleteFunc(sorted, func(x T) bool { return name(x) <= f.simListed })
+	if n > 0 {
+		page = page[:min(n, len(page))]
+	}
+	if len(page) > 0 {
+		f.simListed = name(page[len(page)-1])
+	}
+	return page
 }
 
 func simByName[T interface{ Name() string }](a, b T) int {

@@ -5,6 +5,7 @@ import "unsafe"
 // SimReap destroys the goroutines of killed processes without running them, so
 // that their memory can be collected. The world must be idle.
 func SimReap() {
+	simReapTimers()
 	systemstack(func() {
 		for _, gp := range allgs {
 			p := gp.sim
@@ -24,6 +25,20 @@ func SimReap() {
 			}
 		}
 	})
+}
+
+// SimOwnTimer gives a *time.Timer from AfterFunc to the calling goroutine's process.
+func SimOwnTimer(t unsafe.Pointer) { (*timeTimer)(t).sim = getg().sim }
+
+// simReapTimers drops the callbacks of killed processes. Each gRPC connection has
+// one that is half an hour away, and that leads to all that its client holds.
+func simReapTimers() {
+	for _, entry := range getg().m.p.ptr().timers.heap {
+		if t := entry.timer; t.sim != nil && t.sim.dead {
+			t.stop()
+			t.sim, t.arg = nil, func() {}
+		}
+	}
 }
 
 // simDestroy takes gp out of whatever it waits for, and frees it as gdestroy would.

@@ -14,6 +14,8 @@ type SimGuest interface {
 	SyncFD(fd int) error
 	// Mapped records a memory mapping, or its end when size is zero.
 	Mapped(addr, size uintptr)
+	// MapRefused hears that the machine had no room for a mapping.
+	MapRefused(size uintptr)
 }
 
 func simGuest() SimGuest {

@@ -1,12 +1,17 @@
 package time
 
-import "runtime"
+import (
+	"runtime"
+	"unsafe"
+)
 
 // AfterFunc runs f in the process that set the timer.
 func AfterFunc(d Duration, f func()) *Timer {
 	p := runtime.SimCurrent()
-	return stdAfterFunc(d, func() {
+	t := stdAfterFunc(d, func() {
 		runtime.SimEnter(p)
 		f()
 	})
+	runtime.SimOwnTimer(unsafe.Pointer(t))
+	return t
 }
