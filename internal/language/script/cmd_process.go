@@ -16,7 +16,7 @@ func processCommands() []command {
 		name: "shutdown", args: "HOSTS",
 		options: []option{programOption()},
 		summary: "Sends SIGTERM to etcd, if it runs, and waits for the exit.",
-		detail:  "The host stays on. Like systemd, it wakes a paused etcd, and kills one that is still there after 90 seconds.",
+		detail:  "The host stays on. Like systemd, it wakes a paused etcd, and kills one that is still there after 90 seconds, or its unit's stop timeout.",
 		parse:   withHosts((*world.World).Shutdown),
 	}, {
 		name: "crash", args: "HOSTS",

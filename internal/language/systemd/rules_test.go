@@ -9,13 +9,15 @@ import (
 
 func TestWarnings(t *testing.T) {
 	for line, want := range map[string]string{
-		"LimitNOFILE=40000":                  ":3: LimitNOFILE= is ignored here",
-		"NeverHeardOf=1":                     "NeverHeardOf= is ignored here",
-		"WatchdogSec=30":                     "systemd would abort it",
-		"StartLimitIntervalSec=0":            "put it under [Unit]",
-		"TimeoutStartSec=soon":               "ignores a bad value of TimeoutStartSec=",
-		"StateDirectory=/var/lib/etcd":       "no path below /var/lib",
-		"Environment=A=1 \\ ":                "a blank follows the backslash",
+		"LimitNOFILE=40000":            ":3: LimitNOFILE= is ignored here",
+		"NeverHeardOf=1":               "NeverHeardOf= is ignored here",
+		"WatchdogSec=30":               "systemd would abort it",
+		"StartLimitIntervalSec=0":      "put it under [Unit]",
+		"TimeoutStartSec=soon":         "ignores a bad value of TimeoutStartSec=",
+		"StateDirectory=/var/lib/etcd": "no path below /var/lib",
+		"Environment=A=1 \\ ":          "a blank follows the backslash",
+		"ExecStart=\nExecStart=docker run --env-file /e etcd\n-- e --\nA=b \n": "/e: docker keeps the quotes, trailing blanks",
+
 		"Type=forking":                       "etcd does not fork",
 		"[Unit]\nDescription=x\nAfter=y":     "",
 		"[Install]\nWantedBy=default.target": "",

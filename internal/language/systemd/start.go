@@ -106,8 +106,8 @@ func (l *loader) readContainerEnv(c cmdline.Container, at Position, file string)
 	if syntax := new(cmdline.SyntaxError); errors.As(err, &syntax) {
 		return nil, Position{file, syntax.Line}.errorf("%s", syntax.Reason)
 	}
-	if slices.ContainsFunc(env, func(kv string) bool { return strings.HasSuffix(kv, `"`) || strings.HasSuffix(kv, "'") }) {
-		l.warn(Doomed, Position{File: file}, "%s keeps the quotes in an --env-file, so etcd gets them as part of the value", c.Runtime)
+	if slices.ContainsFunc(env, looksDecorated) {
+		l.warn(Doomed, Position{File: file}, "%s keeps the quotes, trailing blanks and comments in an --env-file as part of a value", c.Runtime)
 	}
 	return env, err
 }
@@ -153,4 +153,9 @@ func (l *loader) lookup(name string) string {
 		l.Unset = append(l.Unset, name)
 	}
 	return value
+}
+
+// looksDecorated reports whether an assignment holds what a shell would have dropped.
+func looksDecorated(kv string) bool {
+	return strings.TrimRight(kv, "\"' \t") != kv || strings.Contains(kv, " #")
 }
