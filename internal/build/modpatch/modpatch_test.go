@@ -21,6 +21,7 @@ const (
 	oldLogger = "google.golang.org/grpc/internal/grpclog/"
 	ctlRoot   = "go.etcd.io/etcd/etcdctl/v3/ctlv3/ctl.go"
 	embedFile = "go.etcd.io/etcd/server/v3/embed/etcd.go"
+	mainFile  = "go.etcd.io/etcd/server/v3/etcdmain/main.go"
 )
 
 // fitting returns the least source that the table fits, by import path and file name.
@@ -32,6 +33,7 @@ func fitting() map[string]string {
 		newLogger + "a.go":      "package internal\nvar logger int\n",
 		oldLogger + "a.go":      "package grpclog\n",
 		ctlRoot:                 "package ctlv3\nfunc init() {\n}\nfunc init() {\n}\n",
+		mainFile:                "package etcdmain\nfunc notifySystemd(lg *zap.Logger) {\n\tnotify()\n}\n",
 		embedFile:               "package embed\nfunc StartEtcd(inCfg *Config) {\n\tstart()\n}\n",
 
 		"go.etcd.io/etcd/etcdctl/v3/ctlv3/command/a.go": "package command\nvar flag int\n",
@@ -71,6 +73,7 @@ func TestChanges(t *testing.T) {
 		osutil + "sim_partition.go":    `SimPartition("process", &a, &b)`,
 		newLogger + "sim_partition.go": `SimPartition("logger", &logger)`,
 		embedFile:                      "(inCfg *Config) {SimStarting(inCfg)\n",
+		mainFile:                       "(lg *zap.Logger) {SimReady()\n",
 
 		"internal/engine/sim/programs/etcdctl/root.go": "package etcdctl\nfunc setUp0() {\n}\nfunc setUp9() {\n}\n\nfunc setUp() { setUp0();setUp9(); }",
 	} {
