@@ -169,7 +169,7 @@ func (o *Owner) establish(local, remote netip.AddrPort, l *Listener, rtt time.Du
 	client.peer = server
 	client.options, server.options = defaultOptions(), l.options
 	for _, c := range []*Conn{client, server} {
-		c.window, c.rtt, c.heard = maxWindow, rtt, time.Now()
+		c.window, c.rtt, c.heard = maxWindow, estimate{rtt, rtt / 2}, time.Now()
 		c.host.conns = appendLive(c.host.conns, c)
 		c.watchIdle()
 	}

@@ -27,7 +27,8 @@ const (
 type sender struct {
 	outbox     queue[flight] // from the oldest segment that is not acknowledged
 	window     int           // how many segments may be in flight
-	rtt        time.Duration
+	threshold  int           // the window after a repair, during which it is one
+	rtt        estimate
 	sendAlarm  alarm
 	timeoutAt  time.Time // zero until a segment goes unacknowledged
 	probed     bool      // a probe was sent, or a known loss has made it needless
@@ -38,8 +39,10 @@ type sender struct {
 // A flight is a segment on its way. The segment is emptied once it is delivered.
 type flight struct {
 	segment
-	state         flightState
-	sent, arrived bool // ever
+	state   flightState
+	sentAt  time.Time // the timestamp that the peer would echo
+	resent  bool
+	arrived bool
 }
 
 // A flightState is what the sender believes.
@@ -56,7 +59,7 @@ func (c *Conn) send(s segment) {
 		return
 	}
 	if n := c.outbox.len(); n > 0 {
-		if last := &c.outbox.all()[n-1]; !last.sent && !s.fin && len(last.data)+len(s.data) <= maxSegment {
+		if last := &c.outbox.all()[n-1]; last.sentAt.IsZero() && !s.fin && len(last.data)+len(s.data) <= maxSegment {
 			last.data = append(last.data, s.data...)
 			return
 		}
@@ -96,7 +99,7 @@ func (c *Conn) flush() {
 // acknowledged takes in the answer to the latest transmission. If that shows a
 // loss, it sets the alarm to go on once the answer has had the time to travel.
 func (c *Conn) acknowledged() (foundLoss bool) {
-	c.advance()
+	c.advance(c.heard)
 	flights := c.outbox.all()
 	for i := range flights {
 		switch f := &flights[i]; {
@@ -108,31 +111,50 @@ func (c *Conn) acknowledged() (foundLoss bool) {
 	}
 	switch {
 	case foundLoss:
-		c.window, c.probed = max(c.window*7/10, minWindow), true
-		c.sendAlarm.set(c.host.net, time.Now().Add(c.rtt+timerSlack), c.flush)
+		c.shrinkWindow()
+		c.probed = true
+		c.sendAlarm.set(c.host.net, c.heard.Add(timerSlack), c.flush)
 	case len(flights) > 0: // the window grows only while it holds something back
 		c.window = min(c.window+1, maxWindow)
 	}
 	return foundLoss
 }
 
+func (c *Conn) shrinkWindow() {
+	if c.window > 1 {
+		c.window, c.threshold = 1, max(c.window*7/10, minWindow)
+	}
+}
+
 // acknowledgedInPassing takes in the acknowledgement that the peer's own segments carry.
 func (c *Conn) acknowledgedInPassing(at time.Time) {
-	if c.advance() && c.outbox.len() > 0 {
+	if c.advance(at) && c.outbox.len() > 0 {
 		c.sendAlarm.set(c.host.net, at, c.flush)
 	}
 }
 
-// advance drops the segments before the first gap. If there are any, the timers start anew.
-func (c *Conn) advance() bool {
+// advance drops the segments before the first gap, for an acknowledgement that comes
+// at the time at. If there are any, the timers start anew.
+func (c *Conn) advance(at time.Time) bool {
 	if c.outbox.len() == 0 || !c.outbox.first().arrived {
 		return false
 	}
+	// The trip is timed from the oldest segment, or after a retransmission from the newest timestamp.
+	since, resent := c.outbox.first().sentAt, false
+	newest := since
 	for c.outbox.len() > 0 && c.outbox.first().arrived {
-		c.outbox.pop()
+		f := c.outbox.pop()
+		resent = resent || f.resent
+		if f.sentAt.After(newest) {
+			newest = f.sentAt
+		}
 	}
+	if resent {
+		since = newest
+	}
+	c.rtt.add(at.Sub(since))
 	c.sendAlarm.stop()
-	c.window = max(c.window, minWindow)
+	c.window = max(c.window, c.threshold)
 	c.timeoutAt, c.probed, c.retries, c.firstRetry = time.Time{}, false, 0, time.Time{}
 	return true
 }
@@ -140,7 +162,7 @@ func (c *Conn) advance() bool {
 func (c *Conn) awaitAcknowledgement(flying int) {
 	now := time.Now()
 	if c.timeoutAt.IsZero() {
-		timeout := min(min(minTimeout+c.rtt, maxTimeout)<<min(c.retries, maxRetries), maxTimeout)
+		timeout := min(c.rtt.timeout()<<min(c.retries, maxRetries), maxTimeout)
 		c.timeoutAt = earlier(now.Add(timeout), c.options.userDeadline(c.firstRetry))
 	}
 	switch {
@@ -149,7 +171,7 @@ func (c *Conn) awaitAcknowledgement(flying int) {
 	case flying == 1: // the peer may just be delaying its acknowledgement
 		c.sendAlarm.set(c.host.net, c.timeoutAt, c.probeTail)
 	default:
-		c.sendAlarm.set(c.host.net, earlier(now.Add(2*c.rtt+timerSlack), c.timeoutAt), c.probeTail)
+		c.sendAlarm.set(c.host.net, earlier(now.Add(2*c.rtt.mean+timerSlack), c.timeoutAt), c.probeTail)
 	}
 }
 
@@ -175,7 +197,7 @@ func (c *Conn) timeOut() {
 		c.firstRetry = now
 	}
 	c.retries++
-	c.window, c.timeoutAt = 1, time.Time{}
+	c.window, c.threshold, c.timeoutAt = 1, minWindow, time.Time{}
 	flights := c.outbox.all()
 	for i := range flights {
 		if flights[i].state == inFlight {

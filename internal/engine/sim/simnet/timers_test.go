@@ -160,6 +160,19 @@ func TestRepair(t *testing.T) {
 		p.receive(server, minTimeout, "", os.ErrDeadlineExceeded)
 		p.receive(server, soon, "a", nil)
 	})
+	virtual(t, "a repair that is lost waits", func(p *pair) {
+		client, server := p.connect()
+		p.lose(1)
+		p.send(client, "a")
+		p.lose(0)
+		p.send(client, "b")
+		p.lose(1)
+		time.Sleep(soon)
+		p.lose(0)
+		p.send(client, "c")
+		p.receive(server, minTimeout/2, "", os.ErrDeadlineExceeded)
+		p.receive(server, minTimeout, "abc", nil)
+	})
 	virtual(t, "a lost acknowledgement holds nothing up", func(p *pair) {
 		client, server := p.connect()
 		for range 3 * maxWindow {

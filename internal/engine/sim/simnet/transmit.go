@@ -38,7 +38,10 @@ func (c *Conn) roundTrip(now time.Time, newData bool) trip {
 // transmit sends f once.
 func (c *Conn) transmit(f *flight) (acked bool) {
 	now := time.Now()
-	f.state, f.sent = inFlight, true
+	f.state, f.resent = inFlight, !f.sentAt.IsZero()
+	if !c.outdated(f) {
+		f.sentAt = now
+	}
 	trip := c.roundTrip(now, !f.arrived && len(f.data) > 0)
 	if !trip.arrived {
 		return false
@@ -48,10 +51,15 @@ func (c *Conn) transmit(f *flight) (acked bool) {
 	c.peer.hear(now.Add(trip.delay))
 	c.peer.acknowledgedInPassing(now.Add(trip.delay))
 	if trip.acked {
-		c.rtt = trip.rtt
 		c.hear(now.Add(trip.rtt))
 	}
 	return trip.acked
+}
+
+// outdated reports whether the peer has f and the segment after it. It then ignores f's timestamp.
+func (c *Conn) outdated(f *flight) bool {
+	flights := c.outbox.all()
+	return f == &flights[0] && f.arrived && len(flights) > 1 && flights[1].arrived
 }
 
 // deliver gives the peer's reader what has arrived, up to the first gap.
