@@ -23,7 +23,7 @@ import (
 
 func TestMain(m *testing.M) {
 	harness.Main(m, harness.Extensions{
-		Programs: map[string]func(){"greet": greet, "keeper": keeper, "embedder": embedder, "shell-out": shellOut, "spin": spin},
+		Programs: map[string]func(){"greet": greet, "keeper": keeper, "embedder": embedder, "shell-out": shellOut},
 		Commands: map[string]func(*world.World, []string) error{
 			"hosts": func(w *world.World, want []string) error {
 				if got := w.Hosts(); fmt.Sprint(got) != fmt.Sprint(want) {
@@ -85,6 +85,7 @@ func shellOut() {
 	}
 }
 
+// spin is called by the scenario itself, which nothing preempts.
 func spin() {
 	for began := time.Now(); time.Since(began) < time.Second; {
 		continue
@@ -135,7 +136,7 @@ func TestMeantToFail(t *testing.T) {
 		case "step":
 			w.Must(w.After(time.Second, "the late step", func() error { return w.Paused("n1") }))
 		case "spin":
-			_, _ = w.On("n1", world.Command{Program: "spin"})
+			spin()
 		case "forever":
 			select {}
 		case "log":

@@ -11,6 +11,7 @@ const (
 	ClockSteps                       // Host.StepClock
 	SyncCues                         // Spec.Syncing
 	Versions                         // Spec.Version
+	Points                           // Trapper
 )
 
 // Can reports whether engines of this kind have the capability.

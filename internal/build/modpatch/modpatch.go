@@ -15,6 +15,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/etcdsim/etcdsim/internal/build/overlay"
@@ -27,6 +28,10 @@ type Build struct {
 	Sources string
 	// UserPrograms says that the world also holds the programs of a user's test.
 	UserPrograms bool
+	// UserFiles are the paths of the source files of those programs.
+	UserFiles []string
+	// Linked holds the import path of every package that all worlds link.
+	Linked []string
 	// Locate returns the directory of a package, or "" if the world does not link
 	// it. It is asked only about packages that an entry names.
 	Locate func(importPath string) (dir string, err error)
@@ -38,6 +43,7 @@ type entry struct {
 	// packages are the places that the code has had in different versions. The
 	// change is made in each that has it, and at least one must.
 	packages     []string
+	trees        []string // stand for each linked package at or beneath them
 	change       change
 	userPrograms bool // it is needed only in a world that holds some
 }
@@ -53,12 +59,19 @@ var errAbsent = errors.New("nothing to change")
 
 // A source is a package, with the edits that earlier entries made to its files.
 type source struct {
-	dir   string
-	files overlay.Files
+	importPath string
+	dir        string
+	files      overlay.Files
 }
 
 // Files returns the overlay that makes every change.
-func Files(b Build) (overlay.Files, error) { return b.apply(table()) }
+func Files(b Build) (overlay.Files, error) {
+	files, err := b.apply(table())
+	if err != nil {
+		return nil, err
+	}
+	return files, countUsersLoops(b.UserFiles, files)
+}
 
 func (b Build) apply(entries []entry) (overlay.Files, error) {
 	files := overlay.Files{}
@@ -74,6 +87,14 @@ func (b Build) apply(entries []entry) (overlay.Files, error) {
 }
 
 func (b Build) applyEntry(e entry, files overlay.Files) error {
+	for _, importPath := range b.Linked {
+		if slices.ContainsFunc(e.trees, func(tree string) bool { return strings.HasPrefix(importPath+"/", tree+"/") }) {
+			e.packages = append(e.packages, importPath)
+		}
+	}
+	if len(e.packages) == 0 {
+		return fmt.Errorf("the world links nothing of %s", strings.Join(e.trees, " or "))
+	}
 	var misses []string
 	for _, importPath := range e.packages {
 		changed, err := b.changePackage(importPath, e.change, files)
@@ -108,5 +129,5 @@ func (b Build) changePackage(importPath string, c change, earlier overlay.Files)
 			files[path] = text
 		}
 	}
-	return c.files(b, source{dir, files})
+	return c.files(b, source{importPath, dir, files})
 }

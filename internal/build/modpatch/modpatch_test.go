@@ -36,6 +36,12 @@ func fitting() map[string]string {
 		mainFile:                "package etcdmain\nfunc notifySystemd(lg *zap.Logger) {\n\tnotify()\n}\n",
 		embedFile:               "package embed\nfunc StartEtcd(inCfg *Config) {\n\tstart()\n}\n",
 
+		"go.etcd.io/etcd/server/v3/auth/a.go": "package auth\nvar reportRev, reportRevMu, other int\n",
+		"go.etcd.io/etcd/pkg/v3/wait/a.go":    "package wait\nfunc f() { g() }\n",
+		"go.etcd.io/etcd/client/v3/a.go":      "package clientv3\nfunc f() { g() }\n",
+		"go.etcd.io/raft/v3/a.go":             "package raft\nfunc f() { g() }\n",
+		"go.etcd.io/bbolt/a.go":               "package bbolt\nfunc f() { g() }\n",
+
 		"go.etcd.io/etcd/etcdctl/v3/ctlv3/command/a.go": "package command\nvar flag int\n",
 		"go.etcd.io/etcd/server/v3/embed/config.go":     "package embed\nfunc init() {\n\t" + findDefaultHost + "\n}\n",
 		"go.etcd.io/etcd/etcdutl/v3/ctl.go":             "package main\nfunc init() {\n}\n",
@@ -59,6 +65,7 @@ func buildOf(t *testing.T, files map[string]string) Build {
 	}
 	return Build{
 		Target: overlay.Target{GOOS: "linux", GOARCH: "amd64"}, Sources: root, UserPrograms: true,
+		Linked: slices.Sorted(maps.Keys(dirs)),
 		Locate: func(importPath string) (string, error) { return dirs[importPath], nil },
 	}
 }
@@ -75,14 +82,15 @@ func TestChanges(t *testing.T) {
 		embedFile:                      "(inCfg *Config) {SimStarting(inCfg)\n",
 		mainFile:                       "(lg *zap.Logger) {SimReady()\n",
 
-		"internal/engine/sim/programs/etcdctl/root.go": "package etcdctl\nfunc setUp0() {\n}\nfunc setUp9() {\n}\n\nfunc setUp() { setUp0();setUp9(); }",
+		"go.etcd.io/etcd/server/v3/auth/sim_partition.go": `SimPartition("process", &reportRev)`,
+		"internal/engine/sim/programs/etcdctl/root.go":    "package etcdctl\nfunc setUp0() {\n}\nfunc setUp9() {\n}\n\nfunc setUp() { setUp0();setUp9(); }",
 	} {
 		if got := files[filepath.Join(b.Sources, name)]; !strings.Contains(got, want) {
 			t.Errorf("%s is %q, which lacks %q", name, got, want)
 		}
 	}
 	b.UserPrograms = false
-	if files, err := Files(b); err != nil || files[filepath.Join(b.Sources, embedFile)] != "" {
+	if files, err := Files(b); err != nil || strings.Contains(files[filepath.Join(b.Sources, embedFile)], "SimStarting") {
 		t.Errorf("a world without users' programs watches embed, or fails: %v", err)
 	}
 }
@@ -102,10 +110,11 @@ func TestAnEntryThatDoesNotMatchFailsTheBuild(t *testing.T) {
 	for _, c := range []struct{ file, text, want string }{
 		{newLogger + "a.go", "", "gRPC logger: .*grpclog/internal: .*does not link it; .*internal/grpclog: .*no variables"},
 		{osutil + "a.go", "package osutil\n", "shutdown handlers: .*osutil: .*no variables"},
+		{"go.etcd.io/bbolt/a.go", "", "points into bbolt: the world links nothing of go.etcd.io/bbolt"},
 		{ctlRoot, "package ctlv3\n", "cannot run etcdctl more than once: .*ctl.go has no func init"},
 		{"go.etcd.io/etcd/etcdutl/v3/ctl.go", "", "cannot run etcdutl more than once: .*ctl.go"},
 		{"go.etcd.io/etcd/server/v3/embed/config.go", "package embed\n", "default route: .*lacks .*GetDefaultHost"},
-		{embedFile, "package embed\nfunc StartEtcd(cfg *Config) {\n}\n", "embedded etcd: .*StartEtcd.* occurs 0 times"},
+		{embedFile, "package embed\nfunc StartEtcd(cfg *Config) {\n\tstart()\n}\n", "embedded etcd: .*StartEtcd.* occurs 0 times"},
 	} {
 		files := fitting()
 		files[c.file] = c.text

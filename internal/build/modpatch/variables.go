@@ -14,9 +14,12 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine/vargroup"
 )
 
-// partition puts all of a package's variables into a group, so that each process
+// partition puts a package's variables into a group, so that each process
 // that uses the group has its own copy. It adds one file, and changes none.
-type partition struct{ group vargroup.Group }
+type partition struct {
+	group vargroup.Group
+	only  func(variable string) bool // nil for all
+}
 
 func (p partition) files(_ Build, pkg source) (overlay.Files, error) {
 	var pkgName string
@@ -28,7 +31,9 @@ func (p partition) files(_ Build, pkg source) (overlay.Files, error) {
 		}
 		pkgName = file.Name.Name
 		for _, name := range variables(file) {
-			pointers = append(pointers, "&"+name)
+			if p.only == nil || p.only(name) {
+				pointers = append(pointers, "&"+name)
+			}
 		}
 	}
 	if len(pointers) == 0 {

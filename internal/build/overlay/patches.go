@@ -13,7 +13,7 @@ func patches() []patch {
 func schedulerPatches() []patch {
 	return []patch{
 		{name: "goroutine-process", reason: "each goroutine belongs to a process", pkg: "runtime", edits: []edit{
-			after("	labels          unsafe.Pointer // profiler labels", "sim *SimProcess"),
+			after("	labels          unsafe.Pointer // profiler labels", "sim *SimProcess; simWork SimWork"),
 			after("	newg.startpc = fn.fn", "simInherit(newg, callergp)"),
 		}},
 		{name: "timer-process", reason: "a timer's callback belongs to the process that set it", pkg: "time", edits: override("func AfterFunc(")},
@@ -34,6 +34,19 @@ func schedulerPatches() []patch {
 			swap("= 1257894000000000000", "= 1767225600000000000"),
 			swap("	return faketime / 1e9, int32(faketime % 1e9), faketime", "	wall := simWallClock(); return wall / 1e9, int32(wall % 1e9), faketime"),
 		}},
+		{name: "count-work", reason: "a goroutine that never waits must let time pass", pkg: "runtime", edits: []edit{
+			enter("func time_runtimeNow(", "simPoll(simClockWork)"),
+			enter("func time_runtimeNano(", "simPoll(simClockWork)"),
+			enter("func chansend(", "simPoll(simChanWork)"),
+			enter("func chanrecv(", "simPoll(simChanWork)"),
+			enter("func selectgo(", "simPoll(simChanWork)"),
+			enter("func Gosched(", "simPoll(simYieldWork)"),
+			enter("func newproc(", "simPoll(simYieldWork)"),
+		}},
+		{name: "shared-locks", reason: "a process that stops may not keep a package's lock from the others", pkg: "sync", edits: override(
+			"func (m *Mutex) Lock(", "func (m *Mutex) TryLock(", "func (m *Mutex) Unlock(",
+			"func (rw *RWMutex) Lock(", "func (rw *RWMutex) TryLock(", "func (rw *RWMutex) Unlock(",
+			"func (rw *RWMutex) RLock(", "func (rw *RWMutex) TryRLock(", "func (rw *RWMutex) RUnlock(")},
 		{name: "plain-runtime-output", reason: "the faketime tag frames output for the playground", pkg: "runtime", edits: []edit{
 			swap("if !(fd == 1 || fd == 2) {", "if fd != ^uintptr(0) {"),
 		}},
@@ -45,12 +58,16 @@ func schedulerPatches() []patch {
 
 func replayPatches() []patch {
 	return []patch{
-		{name: "seeded-choices", reason: "select, map order and math/rand draw from the process's stream", pkg: "runtime", edits: []edit{
+		{name: "seeded-choices", reason: "select and map order draw from the process's stream", pkg: "runtime", edits: []edit{
 			swap("cheaprandn(uint32(norder + 1))", "uint32(SimRand() % uint64(norder+1))"),
 			before("	globalRand.state.Init(*seed)", "clear(seed[:])"),
-			enter("func rand() uint64", "if gp := getg(); gp == gp.m.curg { return SimRand() }"),
+			enter("func rand() uint64", "if gp := getg(); gp == gp.m.curg { return simHashRand() }"),
 			// Package initialisation may make more maps on one machine than on another.
 			enter("func maps_rand() uint64", "if getg().sim == nil { return 1 }"),
+		}},
+		seededRand("math/rand"), seededRand("math/rand/v2"), seededRand("net"), seededRand("os"),
+		{name: "own-frames", reason: "etcd logs stacks, which may not change with the simulator's source", pkg: "runtime", edits: []edit{
+			within("func Callers(", "callers(skip, pc)", "simOwnFrames(pc, callers(skip, pc))"),
 		}},
 		{name: "seeded-crypto", reason: "crypto/rand draws from the process's stream", pkg: "crypto/internal/sysrand", edits: override("func Read(")},
 		{name: "portable-hash", reason: "map order may not depend on the CPU", pkg: "runtime", onlyGo: "go1.26", edits: override("func alginit(")},
@@ -73,6 +90,12 @@ func replayPatches() []patch {
 		{name: "no-scavenger", reason: "its timers follow the heap's layout, and reorder others", pkg: "runtime", edits: override("func (s *scavengerState) wake(")},
 		{name: "one-cpu", reason: "libraries size their pools by the CPU count", pkg: "runtime", edits: override("func NumCPU(")},
 	}
+}
+
+func seededRand(pkg string) patch {
+	return patch{name: "seeded-numbers", reason: "they draw from the process's stream, also in the harness", pkg: pkg, edits: []edit{
+		swap("runtime_rand runtime.rand\n", "runtime_rand runtime.SimRand\n"),
+	}}
 }
 
 func crashPatches() []patch {

@@ -71,8 +71,13 @@ func (w *workspace) patchModules(ctx context.Context, files overlay.Files) (map[
 		}
 		return links[module] + strings.TrimPrefix(importPath, module), nil
 	}
+	userFiles, err := w.userFiles(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("finding the source of this test binary: %w", err)
+	}
 	changed, err := modpatch.Files(modpatch.Build{
 		Target: w.target, Sources: w.sources, UserPrograms: w.spec.TestDir != "", Locate: locate,
+		UserFiles: userFiles, Linked: slices.Sorted(maps.Keys(packages)),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("the simulator does not fit etcd %s: %w; use a release such as %s, or run this one with --engine real",

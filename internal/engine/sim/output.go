@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/sched"
 )
 
 // output cuts what a process writes into lines. A write never blocks, as loggers
@@ -19,6 +20,7 @@ type line struct {
 }
 
 func (p *process) write(stream engine.Stream, b []byte) {
+	sched.Spend(writeWork)
 	unfinished := &p.output.unfinished[stream]
 	for text := range bytes.Lines(b) {
 		if text[len(text)-1] != '\n' {

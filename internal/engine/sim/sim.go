@@ -1,6 +1,6 @@
 // Package sim is the simulated engine: hosts and processes inside one OS process,
 // on a virtual clock. It runs only in a world, where one thread runs one
-// goroutine at a time without preemption, so it takes no locks. It knows nothing
+// goroutine at a time and never preempts this package, so it takes no locks. It knows nothing
 // of etcd: programs are functions that it is given.
 //
 // Code runs either in a guest process, whose use of packages os, net and syscall
@@ -57,6 +57,7 @@ type Engine struct {
 	packets   uint64
 	collector collector
 	endWorld  func(error)
+	points    pointSet
 }
 
 // Boot starts the simulation. The calling goroutine becomes the harness.
@@ -75,6 +76,8 @@ func Boot(cfg Config) (*Engine, error) {
 	e.harness = sched.New(e.seed("harness"), vargroup.Logger)
 	sched.Enter(e.harness)
 	e.net = simnet.New(simnet.Config{Rand: e.stream("network"), AfterFunc: e.afterFunc, Tap: e.tracePacket})
+	e.points.load()
+	sched.Watch(e.atPoint, e.mayPreempt)
 	go e.collector.run()
 	return e, nil
 }

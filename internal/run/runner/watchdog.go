@@ -52,7 +52,7 @@ func watch(ctx context.Context, world *os.Process, dir string, clock *atomic.Int
 		_ = world.Kill()
 	}
 	return fmt.Errorf("the world's clock stood still for %v of wall time. Time passes only while every goroutine waits, "+
-		"so a loop must sleep or block, and not on a real pipe or process", patience)
+		"so a loop that the simulator cannot preempt must sleep or block, and not on a real pipe or process", patience)
 }
 
 // spinningCode finds the running goroutine's innermost calls in a dump of stacks.

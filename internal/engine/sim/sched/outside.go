@@ -50,3 +50,21 @@ func Steps() uint64 { panic(outside) }
 
 // Reap needs a world.
 func Reap() { panic(outside) }
+
+// Points are the points that the build has put into one package.
+type Points struct {
+	Package, Table string
+	Hits           []int64
+}
+
+// AllPoints needs a world.
+func AllPoints() []*Points { panic(outside) }
+
+// Watch needs a world.
+func Watch(func(*int64), func(int64) bool) { panic(outside) }
+
+// Spend needs a world.
+func Spend(int64) { panic(outside) }
+
+// HoldsSharedLock needs a world.
+func HoldsSharedLock() bool { panic(outside) }

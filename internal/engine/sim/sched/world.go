@@ -65,3 +65,21 @@ func Steps() uint64 { return runtime.SimSteps() }
 
 // Reap destroys the goroutines of killed processes. The world must be idle.
 func Reap() { runtime.SimReap() }
+
+// Points are the points that the build has put into one package.
+type Points = runtime.SimPoints
+
+// AllPoints returns the points of every package.
+func AllPoints() []*Points { return runtime.SimAllPoints }
+
+// Watch sets the functions that a goroutine calls at a point whose count is negative,
+// and before it is preempted after that much work.
+func Watch(atPoint func(hits *int64), mayPreempt func(work int64) bool) {
+	runtime.SimAtPoint, runtime.SimMayPreempt = atPoint, mayPreempt
+}
+
+// Spend counts work of the calling goroutine, in nanoseconds, towards its preemption.
+func Spend(work int64) { runtime.SimSpend(work) }
+
+// HoldsSharedLock reports whether the calling goroutine holds a lock that is a package variable.
+func HoldsSharedLock() bool { return runtime.SimHoldsSharedLock() }

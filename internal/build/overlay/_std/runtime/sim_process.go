@@ -50,7 +50,7 @@ func SimEnter(p *SimProcess) *SimProcess {
 	gp.sim = p
 	if p != nil {
 		if p.frozen {
-			Gosched()
+			mcall(gosched_m)
 		}
 		p.showViews()
 	}
@@ -58,7 +58,10 @@ func SimEnter(p *SimProcess) *SimProcess {
 }
 
 // Freeze keeps p's goroutines from running.
-func (p *SimProcess) Freeze() { p.frozen = true }
+func (p *SimProcess) Freeze() {
+	p.frozen = true
+	simGrantClaims()
+}
 
 // Thaw undoes Freeze.
 func (p *SimProcess) Thaw() {
@@ -71,10 +74,14 @@ func (p *SimProcess) Thaw() {
 			runqput(getg().m.p.ptr(), p.held.pop(), false)
 		}
 	})
+	simGrantClaims()
 }
 
 // Kill freezes p for good, and leaves its goroutines to SimReap.
-func (p *SimProcess) Kill() { p.frozen, p.dead, p.views = true, true, nil }
+func (p *SimProcess) Kill() {
+	p.frozen, p.dead, p.views = true, true, nil
+	p.dropClaims()
+}
 
 //go:nosplit
 func simCanCrash(gp *g) bool {
@@ -109,9 +116,9 @@ func simOverflow(gp *g) {
 	schedule()
 }
 
-// simInherit gives a new goroutine its parent's process.
+// simInherit gives a new goroutine its parent's process and work.
 func simInherit(child, parent *g) {
-	child.sim = parent.sim
+	child.sim, child.simWork = parent.sim, parent.simWork
 	if isSystemGoroutine(child, false) {
 		child.sim = nil
 	}

@@ -59,11 +59,23 @@ func simRunsNext(gp *g) bool { return gp.sim != nil && simNext(&simSched.rand)&1
 // SimRand draws from the stream of the calling goroutine's process.
 //
 //go:nosplit
+//go:linkname SimRand
 func SimRand() uint64 {
 	if p := getg().sim; p != nil {
 		return simNext(&p.rand)
 	}
 	return simNext(&simSched.outside)
+}
+
+// simHashRand seeds maps and other hash tables, and orders their iteration. Those of the harness
+// draw nothing, so that a run does not depend on how the harness came to its steps.
+//
+//go:nosplit
+func simHashRand() uint64 {
+	if p := getg().sim; p != nil && p.Guest == nil {
+		return 1
+	}
+	return SimRand()
 }
 
 // simNext is SplitMix64.

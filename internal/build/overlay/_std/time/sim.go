@@ -7,9 +7,10 @@ import (
 
 // AfterFunc runs f in the process that set the timer.
 func AfterFunc(d Duration, f func()) *Timer {
-	p := runtime.SimCurrent()
+	p, work := runtime.SimCurrent(), runtime.SimWorkSoFar()
 	t := stdAfterFunc(d, func() {
 		runtime.SimEnter(p)
+		runtime.SimCarryOn(work)
 		f()
 	})
 	runtime.SimOwnTimer(unsafe.Pointer(t))
