@@ -12,10 +12,11 @@ const (
 	KindDisk       Kind = "disk"       // slow, full and failing disks, and defragmentation
 	KindMembership Kind = "membership" // members added, promoted, updated and removed
 	KindRecovery   Kind = "recovery"   // a forced new cluster that grows back
+	KindCode       Kind = "code"       // stalls, kills and losses of power at points in etcd's code
 )
 
 // Kinds returns every kind.
-func Kinds() []Kind { return append(DefaultKinds(), KindMembership, KindRecovery) }
+func Kinds() []Kind { return append(DefaultKinds(), KindMembership, KindRecovery, KindCode) }
 
-// DefaultKinds returns the kinds that leave the member table as it is.
+// DefaultKinds returns the kinds that chaos picks from unless it is told others.
 func DefaultKinds() []Kind { return []Kind{KindProcess, KindPower, KindNetwork, KindDNS, KindDisk} }

@@ -19,6 +19,7 @@ const (
 	KindLog      Kind = "log"       // one line of its output, without the newline: Host, Program, Text
 	KindPause    Kind = "pause"     // Host, Program
 	KindResume   Kind = "resume"    // Host, Program
+	KindPoint    Kind = "point"     // a point in etcd's code fires: Host, Program, Text such as "yields at NAME (FILE:LINE)"
 	KindExit     Kind = "exit"      // Host, Program, Exit
 	KindUnit     Kind = "unit"      // systemd stops or gives up on a service, or a line of its unit is ignored: Host, Text
 	KindFault    Kind = "fault"     // a fault begins, or strikes once: Fault

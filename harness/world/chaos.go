@@ -28,7 +28,7 @@ type ChaosOptions struct {
 	For   time.Duration // no step begins later than this; 30 s by default
 	Kinds []faults.Kind // [faults.DefaultKinds] if empty
 	// Background schedules the faults and their ends as concurrent steps, and
-	// returns at once. It rules out the kinds that change the member table.
+	// returns at once. It allows only the default kinds.
 	Background bool
 }
 
@@ -44,7 +44,7 @@ func (w *World) Chaos(opts ChaosOptions) error {
 			return outcome.Badf("unknown kind of fault %q; want one of %v", kind, faults.Kinds())
 		}
 		if opts.Background && !slices.Contains(faults.DefaultKinds(), kind) {
-			return outcome.Badf("%s waits for etcd's answers, so it cannot run in the background; give it a chaos of its own", kind)
+			return outcome.Badf("%s follows what etcd does, so it cannot run in the background; give it a chaos of its own", kind)
 		}
 	}
 	if opts.For < 0 {

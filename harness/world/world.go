@@ -19,7 +19,7 @@
 //   - Membership: [World.Join], [World.AddMember], [World.RemoveMember], [World.Elect]
 //   - Assertions: [World.Healthy], [World.Members], [World.Logged], [World.Exited], [World.Converged]
 //   - Time: [World.Eventually], [World.Always], [World.After], [World.When], [World.Settle]
-//   - Faults: [World.Inject], [World.Anytime], [World.Chaos]
+//   - Faults: [World.Inject], [World.Stall], [World.Anytime], [World.Chaos]
 //   - Files: [World.WriteFile], [World.ReadFile]
 //
 // A test gets its World from harness.Simulate. [Config], [New] and [World.Close] are

@@ -53,6 +53,8 @@ func milestone(e *reports.Event) string {
 		return program + " paused"
 	case reports.KindResume:
 		return program + " resumed"
+	case reports.KindPoint:
+		return program + " " + e.Text
 	case reports.KindPowerOff:
 		return "powered off"
 	case reports.KindPowerOn:

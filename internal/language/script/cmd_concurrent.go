@@ -28,6 +28,8 @@ func concurrentCommands() []command {
 		options: []option{
 			programOption(),
 			{name: "sync", help: "Wait for etcd to begin its next disk sync, and take no PATTERN. Needs `--engine sim`."},
+			{name: "at", value: "POINT", help: "Wait for etcd to reach a point in its code, as `stall` does, and take no PATTERN. Needs `--engine sim`."},
+			hitOption(),
 			{name: "within", value: "D", help: "Give up after this long, without failing."},
 		},
 		summary: "Runs the command the next time etcd logs a matching line, and returns at once.",
@@ -43,6 +45,9 @@ func concurrentCommands() []command {
 
 func parseWhen(p *parser) action {
 	name, within := p.next("HOST").host(), p.option("within").duration()
+	if p.has("at") || p.has("hit") {
+		return parseWhenAt(p, name, within)
+	}
 	var pattern *regexp.Regexp
 	if p.has("sync") {
 		p.needs(feature{"when -sync", engine.SyncCues})

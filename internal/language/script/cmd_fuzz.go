@@ -30,8 +30,8 @@ func fuzzCommands() []command {
 		name: "chaos", asserts: true, place: alone,
 		options: []option{
 			{name: "for", value: "D", fallback: "30s", help: "No step begins later than this."},
-			{name: "faults", value: "KINDS", help: "Some of `process`, `power`, `network`, `dns`, `disk`, `membership` and `recovery`, with commas. The first five by default."},
-			{name: "background", help: "Schedule the faults and their ends as concurrent steps, and return at once. Not for `membership` and `recovery`."},
+			{name: "faults", value: "KINDS", help: "Some of `process`, `power`, `network`, `dns`, `disk`, `membership`, `recovery` and `code`, with commas. The first five by default."},
+			{name: "background", help: "Schedule the faults and their ends as concurrent steps, and return at once. Only for the first five kinds."},
 		},
 		summary: "Injects faults that the seed picks, then heals and restarts everything.",
 		detail:  "It implies `oracles`. It may leave members of its own in the cluster, and flags such as `--snapshot-count` on the others.",
@@ -75,7 +75,7 @@ func parseChaos(p *parser) action {
 	for _, name := range kinds.list() {
 		kind := faults.Kind(kinds.part("the kind", name).oneOf(names...))
 		if opts.Background && kind != "" && !slices.Contains(faults.DefaultKinds(), kind) {
-			p.problemf("%s waits for etcd's answers, so it cannot run in the background; give it a chaos line of its own", kind)
+			p.problemf("%s follows what etcd does, so it cannot run in the background; give it a chaos line of its own", kind)
 		}
 		opts.Kinds = append(opts.Kinds, kind)
 	}

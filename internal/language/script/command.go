@@ -77,6 +77,7 @@ func topics() []topic {
 		{"Assertions", append([]command{membersCommand()}, assertCommands()...)},
 		{"Prefixes and time", prefixCommands()},
 		{"Concurrent steps", concurrentCommands()},
+		{"Points in etcd's code", pointCommands()},
 		{"Orderings and fuzzing", fuzzCommands()},
 		{"DNS", dnsCommands()},
 		{"Network, disk and clock", faultCommands()},

@@ -18,6 +18,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/build/worldbuild"
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/engine/machine"
+	"github.com/etcdsim/etcdsim/internal/etcd/points"
 	"github.com/etcdsim/etcdsim/internal/run/wire"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
@@ -118,6 +119,8 @@ type Job struct {
 	Choices *schedule.Schedule
 	// Cause, if set, gets the cause of a failure.
 	Cause *outcome.Cause
+	// Coverage, if set, gets the points that the run reached. [Runner.Points] says what they are.
+	Coverage *points.Coverage
 }
 
 func (job Job) seed() uint64 { return cmp.Or(job.Seed, job.Script.Seed, 1) }
@@ -158,6 +161,7 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		return nil
 	}
 	req := wire.Request{Source: job.Source, Seed: result.Seed, Choices: job.Choices, Etcd: r.version, Update: job.Update, TimeLimit: r.cfg.TimeLimit}
+	req.Coverage = job.Coverage != nil
 	if req.Binaries, err = r.realBinaries(ctx, job.Scenario, &result.Outcome); err != nil {
 		return err
 	}
@@ -178,6 +182,9 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 	}
 	if reply.Choices != nil {
 		*job.Choices = *reply.Choices
+	}
+	if job.Coverage != nil {
+		*job.Coverage = reply.Coverage
 	}
 	if job.Cause != nil {
 		*job.Cause = reply.Cause

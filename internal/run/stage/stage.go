@@ -14,6 +14,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/etcd/points"
 	"github.com/etcdsim/etcdsim/internal/language/script"
 	"github.com/etcdsim/etcdsim/internal/run/wire"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
@@ -89,6 +90,9 @@ func (s Stage) open() *play {
 	if simulated, ok := eng.(interface{ OnMachineFault(func(error)) }); ok {
 		simulated.OnMachineFault(p.must)
 	}
+	if trapper, ok := eng.(engine.Trapper); ok && p.req.ListPoints {
+		p.finish(wire.Reply{Points: trapper.Points()})
+	}
 	go p.keepTime()
 	given := cmp.Or(p.req.Choices, &schedule.Schedule{})
 	given.Seed = p.req.Seed
@@ -130,6 +134,9 @@ func (p *play) keepTime() {
 func (p *play) finish(reply wire.Reply) {
 	if traced, ok := p.engine.(interface{ Trace() (string, uint64) }); ok {
 		reply.Trace, reply.Packets = traced.Trace()
+	}
+	if trapper, ok := p.engine.(engine.Trapper); ok && p.req.Coverage {
+		reply.Coverage = points.CoverageOf(trapper.Hits())
 	}
 	if p.req.Choices != nil && p.chooser != nil {
 		reply.Choices = new(p.chooser.Made())

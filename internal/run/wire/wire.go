@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/etcd/points"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
@@ -31,25 +32,29 @@ const CallVariable = "ETCDSIM_CALL"
 
 // A Request is one run.
 type Request struct {
-	Source    []byte // the scenario file
-	Seed      uint64
-	Choices   *schedule.Schedule // if set, they overrule the seed's, and the reply has those that were made
-	Dir       string             // the work directory, if the world does not start in it
-	Etcd      string             // the release
-	Update    bool
-	TimeLimit time.Duration              // of the world's own time
-	Binaries  map[string]engine.Binaries // for the real engine
+	Source     []byte // the scenario file
+	Seed       uint64
+	Choices    *schedule.Schedule // if set, they overrule the seed's, and the reply has those that were made
+	Dir        string             // the work directory, if the world does not start in it
+	Etcd       string             // the release
+	Update     bool
+	Coverage   bool                       // the reply says which points were reached
+	ListPoints bool                       // the reply has the table of points, and nothing runs
+	TimeLimit  time.Duration              // of the world's own time
+	Binaries   map[string]engine.Binaries // for the real engine
 }
 
 // A Reply is the world's last word.
 type Reply struct {
-	Outcome reports.Outcome
-	Cause   outcome.Cause     // of a failure
-	Tables  map[string]string // for an update: the new text of archive files
-	Trace   string
-	Packets uint64
-	Choices *schedule.Schedule
-	File    string // the source file in which a Go scenario ended
+	Outcome  reports.Outcome
+	Cause    outcome.Cause     // of a failure
+	Tables   map[string]string // for an update: the new text of archive files
+	Trace    string
+	Packets  uint64
+	Coverage points.Coverage `json:",omitempty"`
+	Points   points.Table    `json:",omitempty"`
+	Choices  *schedule.Schedule
+	File     string // the source file in which a Go scenario ended
 }
 
 // A Frame is an event, the reply, or neither: a sign of life.

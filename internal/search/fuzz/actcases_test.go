@@ -8,6 +8,7 @@ type actCase struct {
 	// variant holds one digit for each choice that chaos makes about the act, each in its own base.
 	variant uint32
 	leader  bool
+	aim     schedule.Aim      // for an act at a point
 	needs   []schedule.Intent // come first in the plan
 	// effects are patterns for lines of [happenings], which must occur in this order.
 	effects []string
@@ -27,6 +28,13 @@ func (c actCase) after(steps ...schedule.Intent) actCase {
 
 // lasts is the case of a fault that begins and is healed.
 func lasts(fault string) actCase { return shows("^fault "+fault+"$", "^heal "+fault+"$") }
+
+// atTick is the case of an act at a point that every member passes ten times a second.
+func atTick(what string, then ...string) actCase {
+	c := shows(append([]string{"^point n2 etcd " + what + " raft.node.Tick "}, then...)...)
+	c.aim = schedule.Aim{Point: "raft.node.Tick", Hit: 3}
+	return c
+}
 
 // actCases returns the forms of each act. The first of a fault is run with every timing.
 func actCases() map[schedule.Act][]actCase {
@@ -56,6 +64,11 @@ func actCases() map[schedule.Act][]actCase {
 		schedule.Reboot:    {shows(stopped, "^power-off n2", "^power-on n2", started)},
 		schedule.PowerLoss: {shows(killed, "^power-on n2", started)},
 		schedule.Blackout:  {shows("^power-off n", "^power-off n", "^power-off n", "^power-on n", "^power-on n", "^power-on n")},
+
+		schedule.StallAt:     {atTick("stalls for 30ms at")},
+		schedule.SlowAt:      {atTick("stalls for 30ms, on each hit for 500ms, at")},
+		schedule.CrashAt:     {atTick("stalls for 30ms and then crashes at", killed, started)},
+		schedule.PowerLossAt: {atTick("stalls for 30ms and then loses power at", "^power-off n2", killed, "^power-on n2", started)},
 
 		schedule.Isolate: {lasts("net isolate n2")},
 		schedule.Partition: {

@@ -93,7 +93,7 @@ func checkAct(t *testing.T, r *runner.Runner, act schedule.Act, c actCase, way t
 	steps := append(slices.Clone(c.needs), schedule.Intent{
 		Pause: 100 * time.Millisecond, Act: act, Who: choosingN2(), Leader: c.leader, Variant: c.variant,
 		Amount: 30 * time.Millisecond, Lasts: 500 * time.Millisecond,
-		Overlaps: way.overlaps, Cue: way.cue, Delay: way.delay,
+		Overlaps: way.overlaps, Cue: way.cue, Delay: way.delay, Aim: c.aim,
 	})
 	if way.overlaps || way.cue.IsSet() {
 		// Writes give the cue, and meet the fault.
@@ -157,6 +157,9 @@ func runPlan(t *testing.T, r *runner.Runner, plan schedule.Plan, background bool
 	}
 	s := parse(t, actCluster+chaos+"eventually converged\n")
 	plan.Line, plan.For = s.Script.Lines[slices.IndexFunc(s.Script.Lines, isChaos)].Number, 5*time.Minute
+	if slices.ContainsFunc(plan.Intents, func(s schedule.Intent) bool { return s.Act.AtPoint() }) {
+		plan.For = 3 * time.Second // such a plan takes all its time
+	}
 	run := planRun{scenario: s, made: schedule.Schedule{Seed: 1, Plans: []schedule.Plan{plan}}}
 	run.result = r.Run(t.Context(), runner.Job{Scenario: s, Seed: 1, Choices: &run.made})
 	if run.result.Status != reports.Pass || run.result.Trace == "" {

@@ -59,16 +59,18 @@ func actsOf(kind faults.Kind) []Act {
 		return []Act{Join, Join, AddLearner, AddLearner, AddVoter, Promote, Promote, Update, Update, Remove, Remove, Write}
 	case faults.KindRecovery:
 		return []Act{ForceNew}
+	case faults.KindCode:
+		return codeActs()
 	}
 	return nil
 }
 
 // IsFault reports whether the act happens to a cluster, at any moment, where the
-// others are what its operator does, one after the other.
+// others are what its operator does, one after the other, or wait at a point.
 func (a Act) IsFault() bool {
 	switch a {
 	case Join, AddLearner, AddVoter, Promote, Update, Remove, Write, ForceNew:
 		return false
 	}
-	return true
+	return !a.AtPoint()
 }

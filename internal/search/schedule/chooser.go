@@ -74,7 +74,7 @@ func (c *Chooser) Plan(length time.Duration, kinds []faults.Kind) (Plan, *Record
 		p = d.plan(key, length, kinds)
 	}
 	made := p
-	made.Intents, made.Lines, made.Fired = nil, nil, map[Act]int{}
+	made.Intents, made.Lines, made.Sprung, made.Fired = nil, nil, nil, map[Act]int{}
 	c.made.Plans = append(c.made.Plans, made)
 	return p, &Record{c, len(c.made.Plans) - 1}
 }
@@ -86,6 +86,7 @@ func (c *Chooser) Made() Schedule {
 	s := c.made.Clone()
 	for i, p := range c.made.Plans {
 		s.Plans[i].Lines, s.Plans[i].Fired = slices.Clone(p.Lines), maps.Clone(p.Fired)
+		s.Plans[i].Sprung = slices.Clone(p.Sprung)
 	}
 	return s
 }

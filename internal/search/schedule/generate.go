@@ -67,6 +67,7 @@ type recipe struct {
 	acts           [][]Act // by kind
 	pace           time.Duration
 	overlaps, cues float64
+	code           *codeRecipe // nil without that kind
 }
 
 func (d dice) recipe(kinds []faults.Kind) recipe {
@@ -76,7 +77,11 @@ func (d dice) recipe(kinds []faults.Kind) recipe {
 		overlaps: oneOf(d, 0.1, 0.5, 0.9),
 		cues:     oneOf(d, 0, 0.2, 0.5),
 	}
-	for len(m.acts) == 0 {
+	if slices.Contains(kinds, faults.KindCode) {
+		m.code = d.codeRecipe()
+		kinds = slices.DeleteFunc(slices.Clone(kinds), func(kind faults.Kind) bool { return kind == faults.KindCode })
+	}
+	for len(m.acts) == 0 && len(kinds) > 0 {
 		for _, kind := range kinds {
 			acts := actsOf(kind)
 			for _, act := range slices.Compact(slices.Clone(acts)) {
@@ -121,6 +126,9 @@ func (d dice) lasts() time.Duration {
 
 // intents returns one intent, after a fault that waits for its effects if the recipe has it so.
 func (m recipe) intents() []Intent {
+	if m.code != nil && (len(m.acts) == 0 || m.chance(0.65)) {
+		return m.volley()
+	}
 	next, waiting := m.intent(), m.intent()
 	if !waiting.Act.IsFault() || !m.chance(m.cues) {
 		return []Intent{next}
@@ -138,6 +146,9 @@ func (m recipe) intents() []Intent {
 
 // fill adds intents until their pauses alone last as long as the plan.
 func (m recipe) fill(p *Plan) {
+	if m.code != nil && len(p.Intents) == 0 {
+		p.Intents = m.volley()
+	}
 	var total time.Duration
 	for i := 0; total <= p.For && i < maxIntents; i++ {
 		if i == len(p.Intents) {

@@ -55,7 +55,7 @@ func (d dice) alter(p *Plan) {
 	case 5:
 		s.Pause, s.Lasts = max(0, s.Pause+d.nudge()), d.lasts()
 	case 6:
-		s.Who, s.Variant = d.Uint32(), d.Uint32()
+		s.Who, s.Variant, s.Aim = d.Uint32(), d.Uint32(), Aim{}
 	default:
 		p.Flags, p.Stagger = d.flags(), d.Uint64()
 	}

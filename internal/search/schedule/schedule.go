@@ -46,8 +46,9 @@ type Plan struct {
 	Intents []Intent
 
 	// What became of it in a run.
-	Lines []string    // the script lines that do the same
-	Fired map[Act]int // the intents that struck
+	Lines  []string    // the script lines that do the same
+	Fired  map[Act]int // the intents that struck
+	Sprung []int       `json:",omitempty"` // the indexes of the intents whose points fired
 }
 
 // An Intent is one thing that a plan means to do.
@@ -65,6 +66,10 @@ type Intent struct {
 	// Cue, if set, makes a fault wait for it, and then for Delay. Such an intent always overlaps.
 	Cue   Cue
 	Delay time.Duration
+	// Aim is the point of an act that has one. While it is not set, Variant chooses it, and
+	// intents with the same Focus, unless that is zero, choose in the same file.
+	Aim   Aim    `json:",omitzero"`
+	Focus uint32 `json:",omitempty"`
 }
 
 // Rank orders the candidates for an intent by their tags. The highest is chosen, so
@@ -84,6 +89,7 @@ func (s Schedule) Clone() Schedule {
 	for i := range s.Plans {
 		p := &s.Plans[i]
 		p.Flags, p.Intents, p.Lines, p.Fired = slices.Clone(p.Flags), slices.Clone(p.Intents), nil, nil
+		p.Sprung = nil
 	}
 	return s
 }

@@ -15,13 +15,14 @@ func Shrink(s Schedule, budget int, try Trial) Schedule {
 	sh := shrinker{best: s, try: try}
 	// Each stage leaves runs for the later ones.
 	sh.left = budget * 6 / 10
-	for size := longest(s); size > 1; size = (size + 1) / 2 {
+	sh.apply(withoutIdlePoints)
+	for size := longest(sh.best); size > 1; size = (size + 1) / 2 {
 		sh.apply(func(s Schedule) []Schedule { return withoutIntents(s, size) })
 	}
 	single := func(s Schedule) []Schedule { return withoutIntents(s, 1) }
 	sh.settle(single, withoutFlags)
 	sh.left = max(sh.left, 0) + budget*4/10
-	sh.settle(plainer, rounder, single, withoutFlags)
+	sh.settle(plainer, rounder, single, withoutFlags, shorter)
 	// An intent may matter only because the run is a little different without it.
 	for sh.apply(func(s Schedule) []Schedule { return reseeded(single(s)) }) {
 		sh.settle(single, plainer, rounder)
@@ -137,6 +138,8 @@ func plainer(s Schedule) []Schedule {
 				func(s *Intent) { s.Cue, s.Delay = Cue{}, 0 },
 				func(s *Intent) { s.Overlaps = false },
 				func(s *Intent) { s.Variant = 0 },
+				func(s *Intent) { s.Aim.Hit = min(s.Aim.Hit, 1) },
+				plainerAct,
 				func(s *Intent) {
 					switch s.Act {
 					case AddVoter, AddLearner:

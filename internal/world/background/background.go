@@ -24,12 +24,19 @@ type Tasks struct {
 
 	mu      sync.Mutex
 	pending []*task
+	stalls  []*supervise.Armed // since the latest Unstall
+}
+
+// A wait is for something that may never come.
+type wait interface {
+	Pending() bool
+	Cancel()
 }
 
 type task struct {
 	label string
-	wait  *supervise.Wait // nil if the task ends by itself
-	done  chan struct{}   // closed once err is set
+	wait  wait            // nil if the task ends by itself
+	done  <-chan struct{} // closed once err is set
 	err   error
 }
 
@@ -77,12 +84,13 @@ func (ts *Tasks) When(name string, cue supervise.Cue, within time.Duration, labe
 }
 
 func (ts *Tasks) begin(t *task, f func() error) {
-	t.done = make(chan struct{})
+	done := make(chan struct{})
+	t.done = done
 	ts.mu.Lock()
 	ts.pending = append(ts.pending, t)
 	ts.mu.Unlock()
 	go func() {
-		defer close(t.done)
+		defer close(done)
 		t.err = outcome.Failf("it ended its goroutine") // stays if f calls runtime.Goexit, as t.Fatal does
 		t.err = outcome.Classify(f())
 	}()
@@ -113,14 +121,14 @@ func (ts *Tasks) Settle() error {
 	}
 }
 
-func cancel(waits []*supervise.Wait) {
+func cancel(waits []wait) {
 	for _, w := range waits {
 		w.Cancel()
 	}
 }
 
 // unfinished returns a task that will end by itself, or else the waits of those that are left.
-func (ts *Tasks) unfinished() (busy *task, waits []*supervise.Wait) {
+func (ts *Tasks) unfinished() (busy *task, waits []wait) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	for _, t := range ts.pending {

@@ -55,6 +55,7 @@ type operator struct {
 	members   []*member
 	flags     []string // those of the plan that this etcd has
 	lostTrack bool     // it does not know who the members are
+	code      arsenal
 	err       error
 }
 
@@ -77,7 +78,9 @@ func Run(w World, plan schedule.Plan, record *schedule.Record, background bool) 
 		}
 		record.Reached(intent)
 		o.sleep(intent.Pause)
-		if intent.Act.IsFault() {
+		if intent.Act.AtPoint() {
+			o.arm(intent)
+		} else if intent.Act.IsFault() {
 			o.strike(intent)
 		} else if o.operate(intent) {
 			record.Fired(intent.Act)
@@ -122,6 +125,7 @@ func (o *operator) can(c engine.Capability) bool { return o.Hosts.Engine.Kind().
 
 // healAll waits for the concurrent steps, ends every fault, and starts the members.
 func (o *operator) healAll() {
+	o.disarm()
 	if wait := time.Until(o.horizon); wait >= 0 {
 		o.sleep(wait.Truncate(100*time.Millisecond) + 100*time.Millisecond)
 	}
@@ -147,6 +151,8 @@ func (o *operator) healAll() {
 
 // finish leaves every member running, and every host of the scenario's a member.
 func (o *operator) finish() {
+	o.awaitPoints()
+	o.disarm()
 	o.startAdded()
 	o.healAll()
 	if !o.awaitNewMembers() {

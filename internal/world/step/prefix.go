@@ -67,6 +67,8 @@ func (s When) String() string {
 	switch cue := s.Cue.(type) {
 	case supervise.Sync:
 		return line("when", "-sync", within, s.Host, s.Step.String())
+	case supervise.At:
+		return line("when", at(cue), within, s.Host, s.Step.String())
 	case supervise.Line:
 		return line("when", within, s.Host, "'"+strings.ReplaceAll(cue.Pattern.String(), "'", "''")+"'", s.Step.String())
 	}

@@ -64,6 +64,8 @@ type Target interface {
 	Eventually(within time.Duration, check func() error) error
 	After(d time.Duration, label string, f func() error) error
 	When(host string, cue supervise.Cue, within time.Duration, label string, f func() error) error
+	Stall(host string, stall supervise.Stall) error
+	Unstall()
 	// Announce reports that a line begins.
 	Announce(line string)
 }

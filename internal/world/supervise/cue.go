@@ -14,7 +14,7 @@ import (
 // whoever kills or pauses it does so at that very place.
 const headStart = time.Millisecond
 
-// A Cue is a moment in a process that something can wait for: a [Line] or a [Sync].
+// A Cue is a moment in a process that something can wait for: a [Line], a [Sync] or [At] a point.
 type Cue interface {
 	// missed completes "etcd on n1 ...", for a cue that never came.
 	missed() string
@@ -33,8 +33,9 @@ func (Sync) missed() string   { return "began no sync" }
 type Wait struct {
 	service    *Service
 	cue        Cue
-	breakpoint bool      // it pauses the process, and nobody listens
-	reached    chan *Run // gets the run, stopped in its tracks, or nil after Cancel
+	breakpoint bool        // it pauses the process, and nobody listens
+	reached    chan func() // gets what lets the stopped process go on, or nil after Cancel
+	disarm     func()      // nil unless the cue is a point
 }
 
 // WaitFor sets a cue on the named service.
@@ -42,7 +43,12 @@ func (sv *Supervisor) WaitFor(name string, cue Cue) (*Wait, error) {
 	if cue == (Sync{}) && !sv.Engine.Kind().Can(engine.SyncCues) {
 		return nil, outcome.Unsupported(fmt.Errorf("waiting for a sync: %w; run with --engine sim", engine.ErrUnsupported))
 	}
-	w := &Wait{cue: cue, reached: make(chan *Run, 1)}
+	w := &Wait{cue: cue, reached: make(chan func(), 1)}
+	if at, ok := cue.(At); ok {
+		if err := sv.waitAt(name, at, w); err != nil {
+			return nil, err
+		}
+	}
 	return w, sv.addWait(name, w)
 }
 
@@ -63,11 +69,11 @@ func (w *Wait) Reached() (bool, error) {
 	select {
 	case <-w.service.sv.ctx.Done():
 		return false, ErrClosed()
-	case r := <-w.reached:
-		if r != nil {
-			time.AfterFunc(headStart, r.release)
+	case release := <-w.reached:
+		if release != nil {
+			time.AfterFunc(headStart, release)
 		}
-		return r != nil, nil
+		return release != nil, nil
 	}
 }
 
@@ -80,13 +86,25 @@ func (w *Wait) Pending() bool {
 
 // Cancel ends a wait that is pending.
 func (w *Wait) Cancel() {
+	if w.take() {
+		w.reached <- nil
+	}
+}
+
+// take reports whether the wait was pending, which it then is no more.
+func (w *Wait) take() bool {
 	s := w.service
 	s.sv.mu.Lock()
 	defer s.sv.mu.Unlock()
-	if at := slices.Index(s.waits, w); at >= 0 {
-		s.waits = slices.Delete(s.waits, at, at+1)
-		w.reached <- nil
+	at := slices.Index(s.waits, w)
+	if at < 0 {
+		return false
 	}
+	s.waits = slices.Delete(s.waits, at, at+1)
+	if w.disarm != nil {
+		w.disarm()
+	}
+	return true
 }
 
 // Missed says that the cue never came, and what the service is doing.
@@ -119,7 +137,7 @@ func (r *Run) reach(matches func(Cue) bool) {
 	}
 	for _, w := range ended {
 		if !w.breakpoint {
-			w.reached <- r
+			w.reached <- r.release
 		}
 	}
 }

@@ -69,11 +69,12 @@ type Supervisor struct {
 
 	// mu guards the rest, and the state of hosts, services and runs. Processes take
 	// it as they log, so it is never held across a wait or a call to the engine.
-	mu       sync.Mutex
-	hosts    []*Host
-	logBytes int
-	halted   chan struct{} // nil unless Always waits for it
-	aborted  error         // why the run cannot go on
+	mu           sync.Mutex
+	hosts        []*Host
+	logBytes     int
+	pointNumbers map[string]int // by name; nil until a point is armed
+	halted       chan struct{}  // nil unless Always waits for it
+	aborted      error          // why the run cannot go on
 }
 
 // New returns a supervisor without hosts.
