@@ -74,15 +74,18 @@ func TestASpinnerLetsAnHourPass(t *testing.T) {
 	for name, spin := range spinners() {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, func(r rig) {
-				r.run("a", func() {
+				var took time.Duration
+				r.start("a", func() {
 					var stop atomic.Bool
 					began := time.Now()
 					time.AfterFunc(time.Hour, func() { stop.Store(true) })
 					spin(&stop)
-					if took := time.Since(began); took < time.Hour || took > time.Hour+time.Second {
-						t.Errorf("it ended after %v", took)
-					}
+					took = time.Since(began)
 				})
+				r.Must(r.Sleep(time.Hour + time.Second))
+				if took < time.Hour {
+					t.Errorf("it ended after %v, or never", took)
+				}
 			})
 		})
 	}
