@@ -187,7 +187,7 @@ func TestTheFileSystemAndLimitsDoNotShow(t *testing.T) {
 			dir := must(os.Open("/d"))
 			fmt.Println(must(dir.Readdirnames(2)), must(dir.Readdirnames(2)), must(dir.Readdirnames(2)))
 			_, err := dir.Readdirnames(2)
-			fmt.Println(err, must(dir.Seek(-32, io.SeekEnd)), must(dir.Seek(0, io.SeekStart)), must(dir.Readdirnames(1)))
+			fmt.Println(err, must(must(os.Open("/d")).Seek(-32, io.SeekEnd)), must(dir.Seek(0, io.SeekStart)), must(dir.Readdirnames(1)))
 			var limit syscall.Rlimit
 			check(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))
 			fmt.Println(must(os.Stat("/d")).Sys().(*syscall.Stat_t).Blocks, limit.Cur == 524288 || runtime.GOOS != "linux")
