@@ -135,7 +135,7 @@ func (s *scene) clientSign(r request, sg *sign, said, text string) {
 			return q.at >= r.from && strings.HasPrefix(q.Name, "_etcd-client-ssl") && len(q.Answers) > 0
 		}); ok {
 			s.found.add(known("srv-wrong-scheme").saying("The zone has _etcd-client-ssl._tcp records, but the members serve clients over http.",
-				"Remove those records, and publish only _etcd-client._tcp."), q.String(), said)
+				advice("Remove those records, and publish only _etcd-client._tcp.")), q.String(), said)
 		} else {
 			s.found.add(sg.cause, said)
 		}
@@ -183,11 +183,11 @@ func (s *scene) refused(said, text string) {
 	case m.alive() && !m.cfg.listens(etcdconf.Client, at.port):
 		s.found.add(cause{"client-not-listening", inAddress,
 			fmt.Sprintf("The client dials %s, but %s does not listen there for other hosts. By default etcd listens only on localhost.", addr, m.Name),
-			"Set --listen-client-urls to the host's address or 0.0.0.0, and --advertise-client-urls to match.",
+			advice("Set --listen-client-urls to the host's address or 0.0.0.0, and --advertise-client-urls to match."),
 		}, m.flag("listen-client-urls"), said)
 	case m.Now().State == history.Down:
 		s.found.add(cause{"endpoint-down", inRequest,
-			fmt.Sprintf("The client dials %s, where etcd does not run.", m.Name), "Start it, or give the client the other members' endpoints too.",
+			fmt.Sprintf("The client dials %s, where etcd does not run.", m.Name), advice("Start it, or give the client the other members' endpoints too."),
 		}, fmt.Sprintf("%s has been down since %s", m.Name, history.Seconds(m.Now().At)), said)
 	}
 }

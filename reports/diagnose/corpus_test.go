@@ -133,7 +133,7 @@ func TestTrueCauseComesFirst(t *testing.T) {
 // Each scenario runs to its end, through its cure if it has one. If all that it
 // started is then one healthy cluster, nothing that it went through may count.
 func TestHealthyClusterGetsNoDiagnosis(t *testing.T) {
-	var healthy atomic.Int64
+	var tried, healthy atomic.Int64
 	all := corpus(t)
 	for name, scenario := range all {
 		t.Run(name, func(t *testing.T) {
@@ -143,8 +143,17 @@ func TestHealthyClusterGetsNoDiagnosis(t *testing.T) {
 				return
 			}
 			r, reached := endingIn(t, scenario, script, health(script)+"\nclusters 1")
-			if !reached || r.Status != reports.Pass || r.KnownBug != "" {
+			// The check of health may fail, so it is enough to have begun it.
+			reached = reached || r.Line > strings.Count(script, "\n")
+			if r.KnownBug != "" || r.Status == reports.Skip {
 				return
+			}
+			tried.Add(1)
+			if !reached {
+				t.Fatalf("the scenario did not get to its end:\n%s", report(r))
+			}
+			if r.Status != reports.Pass {
+				return // it leaves some member down, or several clusters
 			}
 			healthy.Add(1)
 			if got := diagnose.Run(r.Events); len(got) > 0 {
@@ -154,9 +163,9 @@ func TestHealthyClusterGetsNoDiagnosis(t *testing.T) {
 		})
 	}
 	t.Cleanup(func() {
-		t.Logf("%d of %d scenarios end in a healthy cluster", healthy.Load(), len(all))
-		if healthy.Load() == 0 {
-			t.Error("want some")
+		t.Logf("%d of %d scenarios end in a healthy cluster", healthy.Load(), tried.Load())
+		if healthy.Load() == 0 || healthy.Load()*3 < tried.Load()*2 {
+			t.Error("want at least two in three, or this test says little")
 		}
 	})
 }

@@ -27,7 +27,15 @@ func Run(events []reports.Event) []reports.Diagnosis {
 	s.client()
 	s.faults()
 	s.quorum()
-	return s.found.ranked()
+	at := situation{scene: s}
+	for _, m := range s.involved() {
+		for _, e := range m.run.Lines {
+			if at.release.note(e.Line) {
+				break
+			}
+		}
+	}
+	return s.found.ranked(at)
 }
 
 // A depth orders causes: each can bring about the ones after it.
@@ -51,11 +59,11 @@ type cause struct {
 	id    string
 	depth depth
 	text  string
-	cure  string
+	cure  cure
 }
 
 // saying returns the same cause in words that fit one case.
-func (c cause) saying(text, cure string) cause {
+func (c cause) saying(text string, cure cure) cause {
 	c.text, c.cure = text, cure
 	return c
 }
@@ -63,6 +71,7 @@ func (c cause) saying(text, cure string) cause {
 type finding struct {
 	cause
 	evidence []string
+	unfit    []*member // from every repair that was added under this ID
 }
 
 type findings []finding
@@ -77,6 +86,9 @@ func (f *findings) add(c cause, evidence ...string) {
 	i := slices.IndexFunc(*f, func(old finding) bool { return old.id == c.id })
 	if i < 0 {
 		i, *f = len(*f), append(*f, finding{cause: c})
+	}
+	if r, ok := c.cure.(repair); ok {
+		(*f)[i].unfit = append((*f)[i].unfit, r.unfit...)
 	}
 	known := &(*f)[i].evidence
 	for _, e := range evidence {
@@ -99,13 +111,18 @@ func (f *findings) take(id string) (evidence []string) {
 	return evidence
 }
 
-// ranked sorts by depth, and drops mere symptoms once a cause is known.
-func (f findings) ranked() []reports.Diagnosis {
+// ranked sorts by depth, drops mere symptoms once a cause is known, and fits each cure to the situation.
+func (f findings) ranked(at situation) []reports.Diagnosis {
+	at.told = map[string]string{}
+	for _, x := range f {
+		at.unfit = append(at.unfit, x.unfit...)
+	}
 	slices.SortStableFunc(f, func(a, b finding) int { return cmp.Compare(a.depth, b.depth) })
 	var out []reports.Diagnosis
 	for _, x := range f {
 		if x.depth < inSymptom || f[0].depth == inSymptom {
-			out = append(out, reports.Diagnosis{ID: x.id, Cause: x.text, Evidence: x.evidence, Cure: x.cure})
+			at.id = x.id
+			out = append(out, reports.Diagnosis{ID: x.id, Cause: x.text, Evidence: x.evidence, Cure: x.cure.spell(&at)})
 		}
 	}
 	return out

@@ -113,7 +113,7 @@ func (s *scene) unresolved(host, name string, evidence ...string) bool {
 	default:
 		s.found.add(known("dns-record-missing").saying(
 			fmt.Sprintf("%s dials %s, but DNS has no address for that name.", host, name),
-			"Publish an A or AAAA record for it, or dial an address. A client that has waited long may take a minute to notice.",
+			advice("Publish an A or AAAA record for it, or dial an address. A client that has waited long may take a minute to notice."),
 		), append(evidence, q.String())...)
 	}
 	return true
@@ -149,9 +149,14 @@ func (s *scene) wrongAnswers() {
 			if h := s.hostAt(canonical(addr)); h != nil {
 				whose = h.Name
 			}
+			const correct = advice("Correct the record.")
+			var fix cure = correct
+			if asker.hasData() && s.added(asker) != nil {
+				fix = repair{first: correct + " A member that first started under the wrong answer keeps a wrong ID."}.of(asker)
+			}
 			s.found.add(cause{"dns-wrong-address", inZone,
 				fmt.Sprintf("%s advertises the name %s, but DNS sent it to %s, which belongs to %s.", owner.Name, name, addr, whose),
-				"Correct the record. A member that first started under the wrong answer may hold a wrong ID, and must then be wiped.",
+				fix,
 			}, q.String(), owner.Name+" is at "+strings.Join(owner.Addrs, ", "))
 		}
 	}

@@ -18,6 +18,7 @@ import (
 type Logs struct {
 	open       []trace
 	recognized bool
+	release    release
 }
 
 // A trace is a sign that one writer showed, and has not recovered from.
@@ -44,6 +45,7 @@ func (l *Logs) Read(name string, r io.Reader) error {
 	var plainSRV, secureSRV bool // what discovery has found in this start
 	connected := links{}
 	var recognized, informs bool
+	versions := map[string]release{} // what each writer last started as
 	err := etcdlog.Scan(r, func(number int, raw []byte) {
 		recognized = recognized || provesEtcd(etcdlog.Parse(string(raw)), nil)
 		informs = informs || isInfo(raw)
@@ -51,6 +53,10 @@ func (l *Logs) Read(name string, r io.Reader) error {
 			return
 		}
 		line := etcdlog.Parse(string(raw))
+		var started release
+		if started.note(line) && len(versions) < maxTraces {
+			versions[line.Source] = started
+		}
 		sg := signOf(line)
 		if sg != nil && foreign(line, sg) {
 			return
@@ -75,6 +81,9 @@ func (l *Logs) Read(name string, r io.Reader) error {
 		}
 		l.open = slices.DeleteFunc(l.open, func(t trace) bool { return t.file == name && t.source == line.Source && t.curedBy(line) })
 	})
+	for _, r := range versions {
+		l.release.include(r.newest)
+	}
 	l.recognized = l.recognized || recognized
 	l.open = slices.DeleteFunc(l.open, func(t trace) bool { return t.file == name && !recognized })
 	for i := range l.open {
@@ -121,7 +130,7 @@ func (l *Logs) Causes() []reports.Diagnosis {
 		}
 		found.add(c, where+" "+strings.ReplaceAll(t.last.Brief(), "\n", "; "))
 	}
-	return found.ranked()
+	return found.ranked(situation{release: l.release})
 }
 
 func (l *Logs) note(t trace) {

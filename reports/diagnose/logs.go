@@ -49,6 +49,7 @@ func (s *scene) exits() {
 			continue
 		}
 		said, text := quote(m.Name, line), line.Brief()
+		sg = sg.shownBy(m)
 		switch sg.id {
 		case "srv-wrong-scheme", "srv-not-listed", "srv-missing":
 			s.srvExit(m, said)
@@ -81,7 +82,7 @@ func (s *scene) mismatchExit(m *member, sg *sign, said, text string) {
 		s.found.add(known("srv-wrong-scheme"), said)
 	case name != "" && s.unresolved(m.Name, name, said):
 	case sg.id == "advertise-mismatch":
-		s.found.add(sg.saying(sg.text, "Make both the same, in scheme, host and port."), m.flag("initial-advertise-peer-urls"), m.flag("initial-cluster"), said)
+		s.found.add(sg.saying(sg.text, advice("Make both the same, in scheme, host and port.")), m.flag("initial-advertise-peer-urls"), m.flag("initial-cluster"), said)
 	case sg.id == "peer-url-mismatch":
 		s.foreignURL(m, said)
 	default:
@@ -127,7 +128,7 @@ func (s *scene) complaint(m *member, sg *sign, e history.Entry) {
 		if domain := m.cfg.domain(); domain != "" && strings.HasSuffix(text, " "+domain) {
 			s.found.add(cause{"tls-srv-domain", inTLS,
 				fmt.Sprintf("After SRV discovery without --peer-trusted-ca-file, etcd expects every peer's certificate to name the domain %s itself, and these do not.", domain),
-				"Add " + domain + " to the names in each certificate, or set --peer-trusted-ca-file.",
+				advice("Add " + domain + " to the names in each certificate, or set --peer-trusted-ca-file."),
 			}, said, m.flag("discovery-srv"), m.flag("peer-trusted-ca-file"))
 		} else if !s.found.has("tls-srv-domain") {
 			s.found.add(sg.cause, said)
@@ -136,7 +137,7 @@ func (s *scene) complaint(m *member, sg *sign, e history.Entry) {
 		q, ok := s.lastQuery(func(q query) bool { return q.host == m.Name && q.Type == "PTR" && q.at <= e.At })
 		if ok && len(q.Answers) == 0 && strings.Contains(text, "*.") {
 			s.found.add(sg.saying("A peer's certificate has a wildcard name, which etcd can match only through the PTR record of its address, and DNS gives none.",
-				"Publish PTR records for the peers, or put their addresses in their certificates."), said, q.String())
+				advice("Publish PTR records for the peers, or put their addresses in their certificates.")), said, q.String())
 		} else {
 			s.found.add(sg.hedged(), said)
 		}

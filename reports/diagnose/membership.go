@@ -40,32 +40,32 @@ func (s *scene) peers(m *member) []*member {
 
 // memberCount explains a joiner whose list is not that of the peer that answered.
 func (s *scene) memberCount(m *member, said string) {
-	var with, without *member
+	var with, lacking *member
 	for _, peer := range s.peers(m) {
 		if s.row(tableAsOf(peer, m), m) != nil {
 			with = peer
 		} else {
-			without = peer
+			lacking = peer
 		}
 	}
 	switch {
-	case with != nil && without != nil:
+	case with != nil && lacking != nil:
 		s.found.add(cause{"stale-peer", inIdentity,
-			fmt.Sprintf("%s had not yet learned that %s was added, and a joiner believes the first peer that answers.", without.Name, m.Name),
-			fmt.Sprintf("Start %s again once %s has caught up. It needs no wipe.", m.Name, without.Name),
-		}, lists(without, tableAsOf(without, m)), lists(with, tableAsOf(with, m)), said)
-	case without != nil:
+			fmt.Sprintf("%s had not yet learned that %s was added, and a joiner believes the first peer that answers.", lacking.Name, m.Name),
+			advice(fmt.Sprintf("Start %s again once %s has caught up. Its data can stay.", m.Name, lacking.Name)),
+		}, lists(lacking, tableAsOf(lacking, m)), lists(with, tableAsOf(with, m)), said)
+	case lacking != nil:
 		c := cause{"member-not-added", inIdentity,
 			fmt.Sprintf("%s starts as an existing member, but the cluster's table does not hold it.", m.Name),
-			"Run member add for it, then start it with the settings that the command prints."}
-		s.found.add(c, lists(without, tableAsOf(without, m)), said)
-		if without.cfg.ForcesNewCluster() {
-			s.found.add(c, without.flag("force-new-cluster")+", which drops every other member at each start")
+			advice("Run member add for it, then start it with the settings that the command prints.")}
+		s.found.add(c, lists(lacking, tableAsOf(lacking, m)), said)
+		if lacking.cfg.ForcesNewCluster() {
+			s.found.add(c, lacking.flag("force-new-cluster")+", which drops every other member at each start")
 		}
 	case with != nil:
 		s.found.add(known("member-count").saying(
 			fmt.Sprintf("The --initial-cluster of %s is out of date: it does not list the members that the cluster has now.", m.Name),
-			"List every present member in it, each under a name of its own.",
+			advice("List every present member in it, each under a name of its own."),
 		), m.flag("initial-cluster"), lists(with, tableAsOf(with, m)), said)
 	default:
 		s.found.add(known("member-count"), said)
@@ -118,9 +118,10 @@ func (m *member) learned(id uint64) time.Duration {
 	return never
 }
 
-// wasAdded reports whether an ID came into the member's table after it first served.
+// wasAdded reports whether an ID came into the member's table after it first served on its present data.
 func (m *member) wasAdded(id uint64) bool {
-	ready := slices.IndexFunc(m.Spans, func(sp history.Span) bool { return sp.State.Serving() })
+	founded := m.founding().From
+	ready := slices.IndexFunc(m.Spans, func(sp history.Span) bool { return sp.State.Serving() && sp.At >= founded })
 	return ready >= 0 && m.learned(id) != never && m.learned(id) >= m.Spans[ready].At
 }
 
@@ -139,17 +140,17 @@ func (s *scene) wrongJoin(m *member, said string) bool {
 	case !m.cfg.JoinsExisting() && !m.run.Start.HasData:
 		s.found.add(cause{"added-started-as-new", inIdentity,
 			m.Name + " was added to a running cluster, but started with the state new, so it made up IDs of its own.",
-			"Wipe its data directory and start it with --initial-cluster-state=existing.",
+			repair{}.of(m),
 		}, m.flag("initial-cluster-state"), entry, said)
 	case m.run.Start.HasData && m.founding().From < addedAt:
 		s.found.add(cause{"old-data", inIdentity,
 			m.Name + " was added as a new member, but started on old data, which holds its old identity.",
-			"Wipe its data directory and start it with --initial-cluster-state=existing.",
+			repair{}.of(m),
 		}, entry, said)
 	case peer.learned(m.run.ID) < m.founding().From && m.run.Cluster == peer.run.Cluster:
 		s.found.add(cause{"stale-peer", inIdentity,
 			m.Name + " took its old, removed ID from a peer that had not yet learned of the new one.",
-			"Wipe it, and start it again once every peer has caught up.",
+			repair{first: advice("Wait until every peer has caught up.")}.of(m),
 		}, entry, said)
 	default:
 		return false
@@ -164,13 +165,16 @@ func (s *scene) removed(m *member, said string) {
 	}
 	c := known("member-removed")
 	if peer := s.forcedOut(m); peer != nil {
-		s.found.add(cause{"forced-new-cluster", inIdentity,
-			peer.Name + " started with force-new-cluster, which removes every other member, and does so again at each start.",
-			"Take --force-new-cluster or ETCD_FORCE_NEW_CLUSTER away after one start. Then add, wipe and start the other members.",
+		text := peer.Name + " started with force-new-cluster, which removes every other member, and does so again at each start."
+		if others := s.wentOnWithout(peer); len(others) > 0 {
+			text += fmt.Sprintf(" %s had gone on while it was down, so %s lacks any write of that time.", named(others), peer.Name)
+		}
+		s.found.add(cause{"forced-new-cluster", inIdentity, text,
+			repair{first: advice("Take --force-new-cluster or ETCD_FORCE_NEW_CLUSTER away from that member."), need: oneCluster},
 		}, said)
 	} else {
 		s.found.add(c.saying(m.Name+" was removed from the cluster, and came back under the same ID.",
-			"Run member add for it, wipe its data directory, and start it with --initial-cluster-state=existing."), said)
+			repair{}.of(m)), said)
 	}
 }
 
@@ -181,7 +185,7 @@ func (s *scene) noPeer(m *member, said string) {
 	if !slices.ContainsFunc(s.members, func(p *member) bool { return !waiting(p) }) {
 		s.found.add(cause{"all-existing", inIdentity,
 			"Every member has an empty data directory and the state existing, so each waits for a cluster that none will found.",
-			"Start them with --initial-cluster-state=new, or restore a backup. Keep the data on a disk that lasts.",
+			repair{first: advice("If the data is only mislaid, as on volumes that are not mounted, start them on that. If there never was any, or no backup is left, start them with --initial-cluster-state=new. Otherwise:"), need: anyData},
 		}, m.flag("initial-cluster-state"), said)
 		return
 	}
@@ -202,7 +206,7 @@ func (s *scene) noPeer(m *member, said string) {
 	}
 	s.found.add(c.saying(
 		m.Name+" started while no other member was running. A joiner asks for the member table once, and exits if nobody answers.",
-		"Start it again while a voter serves.",
+		advice("Start it again while a voter serves."),
 	), append(down, said)...)
 }
 
@@ -223,23 +227,23 @@ func (s *scene) clusterIDs(said string) {
 			switch {
 			case s.found.has("srv-wrong-scheme") || s.srvSplit(a, b):
 				s.found.add(known("cluster-id-mismatch").saying("The members belong to different clusters, as the cluster ID comes from the list of peers that each found.",
-					"Cure the cause above, wipe the members of the wrong cluster, and start them again."), ids, said)
+					repair{first: advice("Cure the cause above."), need: oneCluster}), ids, said)
 			case a.founding().Cluster == "" || b.founding().Cluster == "" || ca.JoinsExisting() || cb.JoinsExisting():
 				s.found.add(recognize("cluster ID mismatch").hedged(), ids, said)
 			case a.run.Start.HasData && !slices.Equal(ca.founders(), a.cfg.founders()) || ca.Token() != a.cfg.Token():
 				s.found.add(cause{"old-data", inIdentity,
 					a.Name + " started on the data of an earlier cluster, and etcd ignores the --initial flags when it finds data.",
-					"Wipe its data directory and start it again.",
+					repair{need: oneCluster},
 				}, ids, said)
 			case ca.Token() != cb.Token():
 				s.found.add(cause{"token-differs", inIdentity,
 					"The members first started with different values of --initial-cluster-token, so they founded different clusters.",
-					"Give all the same token, and wipe those that started with another.",
+					repair{first: advice("Give all the same token."), need: oneCluster},
 				}, a.Name+" had "+ca.show("initial-cluster-token"), b.Name+" had "+cb.show("initial-cluster-token"), ids, said)
 			case strings.Join(ca.founders(), ",") != strings.Join(cb.founders(), ","):
 				s.found.add(cause{"initial-cluster-differs", inIdentity,
 					"The members first started with different lists in --initial-cluster, so they founded different clusters.",
-					"Give all the same list, and wipe those that started with another.",
+					repair{first: advice("Give all the same list."), need: oneCluster},
 				}, a.Name+" had "+ca.show("initial-cluster"), b.Name+" had "+cb.show("initial-cluster"), ids, said)
 			default:
 				s.found.add(recognize("cluster ID mismatch").hedged(), ids, said)

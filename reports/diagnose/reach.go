@@ -23,7 +23,7 @@ func (s *scene) peerURLs() {
 		speaks := slices.ContainsFunc(m.cfg.listeners(etcdconf.Peer), func(e endpoint) bool { return e.scheme == stored.scheme })
 		stale := cause{"peer-url-stale", inAddress,
 			fmt.Sprintf("Peers dial %s at %s, which no longer fits it. They go by the member table, and the --initial flags count only at the first start.", m.Name, stored.raw),
-			"Run member update with the new URL while the cluster has quorum, one member at a time. Without quorum, go back to the old URLs first."}
+			advice("Run member update with the new URL while the cluster has quorum, one member at a time. Without quorum, go back to the old URLs first.")}
 		switch own := m.cfg.peerURL(); {
 		case stored.numeric() && !stored.loopback() && !m.owns(stored.host):
 			s.found.add(stale, entry, m.Name+" is at "+strings.Join(m.Addrs, ", "))
@@ -32,7 +32,7 @@ func (s *scene) peerURLs() {
 		case !speaks || !m.cfg.listens(etcdconf.Peer, stored.port):
 			s.found.add(cause{"peer-not-listening", inAddress,
 				fmt.Sprintf("%s advertises %s to its peers, but does not listen there for other hosts.", m.Name, stored.raw),
-				"Give --listen-peer-urls the advertised scheme and port, on the host's address or 0.0.0.0.",
+				advice("Give --listen-peer-urls the advertised scheme and port, on the host's address or 0.0.0.0."),
 			}, entry, m.flag("listen-peer-urls"))
 		}
 	}
@@ -59,9 +59,9 @@ func (s *scene) faults() {
 		switch {
 		case !f.Active:
 		case f.Area == "net" && hit:
-			s.found.add(cause{"network-fault", inFault, "A network fault is still in force.", "End it with net heal."}, began(f))
+			s.found.add(cause{"network-fault", inFault, "A network fault is still in force.", advice("End it with net heal.")}, began(f))
 		case f.Area == "dns" && (s.found.has("dns-failing") || s.found.has("dns-fault")):
-			c := cause{"dns-fault", inFault, "A DNS fault is still in force, and every new connection needs a lookup.", "End it with dns heal."}
+			c := cause{"dns-fault", inFault, "A DNS fault is still in force, and every new connection needs a lookup.", advice("End it with dns heal.")}
 			s.found.add(c, began(f))
 			s.found.add(c, s.found.take("dns-failing")...)
 		case f.Area == "disk" && (s.found.has("disk-full") || s.found.has("disk-error")):
@@ -71,7 +71,7 @@ func (s *scene) faults() {
 				}
 			}
 		case f.Area == "disk" && (hit || len(s.waiting) > 0):
-			s.found.add(cause{"disk-fault", inFault, "A disk fault is still in force, and etcd answers nothing before it is on disk.", "End it with disk heal."}, began(f))
+			s.found.add(cause{"disk-fault", inFault, "A disk fault is still in force, and etcd answers nothing before it is on disk.", advice("End it with disk heal.")}, began(f))
 		}
 	}
 }
@@ -105,11 +105,11 @@ func (s *scene) quorum() {
 		if added {
 			s.found.add(cause{"added-voter-absent", inProcess,
 				"A member that was added as a voter counts at once, and it has not come up. There is no quorum: " + count + ".",
-				"Start it, or force a new cluster on a survivor. Next time add it as a learner, which costs no quorum.",
+				repair{first: advice("Start it, which loses nothing. Next time add it as a learner, which costs no quorum. If it can never start:"), need: newQuorum},
 			}, evidence...)
 		} else {
 			s.found.add(cause{"quorum-lost", inProcess, "There is no quorum: " + count + ".",
-				"Bring enough voters back. If they are lost for good, start a survivor once with --force-new-cluster.",
+				repair{first: advice("Bring enough voters back, which loses nothing. Only if they are lost for good:"), need: newQuorum},
 			}, evidence...)
 		}
 		return

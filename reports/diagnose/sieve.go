@@ -28,7 +28,7 @@ const (
 
 var sieve = sync.OnceValue(func() *phraseSieve {
 	s := new(phraseSieve)
-	s.add(discovery, ready, active, inactive, begun, streaming, disarmed, added, promoted, dropped)
+	s.add(discovery, ready, active, inactive, begun, streaming, disarmed, added, promoted, dropped, versionField, versionLine)
 	for _, sg := range signs() {
 		s.add(sg.phrases...)
 	}

@@ -48,7 +48,7 @@ func (s *scene) srvScheme() {
 		label, right := strings.TrimSuffix(q.Name, "."+cfg.domain()), strings.TrimSuffix(cfg.service(own), "."+cfg.domain())
 		s.found.add(known("srv-wrong-scheme").saying(
 			fmt.Sprintf("The zone has %s records, but these members advertise %s.", label, own),
-			fmt.Sprintf("Remove the %s records and publish only %s. Wipe the members that have started, as they keep what they discovered.", label, right),
+			repair{first: advice(fmt.Sprintf("Remove the %s records and publish only %s.", label, right)), need: oneCluster, unfit: only([]*member{m}, (*member).hasData)},
 		), q.String(), m.flag("initial-advertise-peer-urls"))
 	}
 }
@@ -96,7 +96,7 @@ func (s *scene) srvExit(m *member, said string) {
 		case port != own.port && slices.ContainsFunc(answer.Answers, m.owns):
 			s.found.add(cause{"srv-wrong-port", inZone,
 				fmt.Sprintf("The SRV record for %s has port %s, but the member advertises port %s.", host, port, own.port),
-				"Give the records of " + set + " the peer port.",
+				advice("Give the records of " + set + " the peer port."),
 			}, q.String(), m.flag("initial-advertise-peer-urls"), said)
 			return
 		case len(answer.Answers) == 0 && strings.HasPrefix(host+".", strings.ToLower(m.Name)+"."):
@@ -106,7 +106,7 @@ func (s *scene) srvExit(m *member, said string) {
 	}
 	s.found.add(known("srv-not-listed").saying(
 		fmt.Sprintf("No record of %s leads to %s, which %s advertises.", set, own.raw, m.Name),
-		"Add an SRV record whose target resolves, on that host, to the advertised address, or correct --initial-advertise-peer-urls.",
+		advice("Add an SRV record whose target resolves, on that host, to the advertised address, or correct --initial-advertise-peer-urls."),
 	), q.String(), m.flag("initial-advertise-peer-urls"), said)
 }
 
@@ -120,14 +120,14 @@ func (s *scene) srvAbsent(set string, evidence ...string) {
 		if r.kind == "SRV" && r.name != set && strings.Contains(r.name, role) {
 			s.found.add(cause{"srv-wrong-name", inZone,
 				fmt.Sprintf("Discovery asks for %s, but the zone has the records under %s.", set, r.name),
-				"Rename the records, or correct --discovery-srv and --discovery-srv-name.",
+				advice("Rename the records, or correct --discovery-srv and --discovery-srv-name."),
 			}, append([]string{r.String()}, evidence...)...)
 			return
 		}
 	}
 	s.found.add(known("srv-missing").saying(
 		fmt.Sprintf("The zone has no SRV records for %s.", set),
-		"Publish one for each member, or correct --discovery-srv.",
+		advice("Publish one for each member, or correct --discovery-srv."),
 	), evidence...)
 }
 
@@ -154,7 +154,7 @@ func (s *scene) srvSplit(a, b *member) bool {
 	}
 	s.found.add(cause{"srv-partial", inZone,
 		"The members discovered different sets of peers, so they founded different clusters: an SRV record, or the address of its target, was missing when the first ones started.",
-		"Publish every record before any member starts. Wipe the members of the wrong cluster and start them again.",
+		repair{first: advice("Publish every record before any member starts."), need: oneCluster},
 	}, evidence...)
 	return true
 }

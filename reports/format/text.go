@@ -190,6 +190,6 @@ func (p *page) causes(indent string, causes []reports.Diagnosis) {
 			p.block(indent+"  ", plain, "- "+e)
 		}
 		p.put(green, indent+"  Cure: ")
-		p.put(plain, d.Cure+"\n")
+		p.put(plain, strings.ReplaceAll(d.Cure, "\n", "\n"+indent+"    ")+"\n")
 	}
 }

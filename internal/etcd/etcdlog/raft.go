@@ -1,6 +1,7 @@
 package etcdlog
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,4 +62,20 @@ func ParseID(hex string) uint64 {
 		return 0
 	}
 	return id
+}
+
+// A Position is the place of an entry in raft's log.
+type Position struct{ Term, Index uint64 }
+
+// LogEnd returns the member's last entry, which it logs as it starts, asks for a vote or answers for one.
+func (l Line) LogEnd() (end Position, ok bool) {
+	if _, rest, found := strings.Cut(l.Msg, " lastindex: "); found && strings.HasPrefix(l.Msg, "newRaft ") {
+		_, err := fmt.Sscanf(rest, "%d, lastterm: %d", &end.Index, &end.Term)
+		return end, err == nil
+	}
+	if _, rest, _ := strings.Cut(l.Msg, " "); strings.HasPrefix(rest, "[logterm: ") && strings.Contains(rest, "Vote") {
+		_, err := fmt.Sscanf(rest, "[logterm: %d, index: %d", &end.Term, &end.Index)
+		return end, err == nil
+	}
+	return Position{}, false
 }

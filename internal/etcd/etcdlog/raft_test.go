@@ -19,3 +19,16 @@ func TestRaft(t *testing.T) {
 		}
 	}
 }
+
+func TestLogEnd(t *testing.T) {
+	for msg, want := range map[string]Position{
+		"newRaft 1f [peers: [], term: 4, commit: 9, applied: 0, lastindex: 11, lastterm: 3]":        {3, 11},
+		"1f [logterm: 2, index: 12] sent MsgPreVote request to 2a at term 2":                        {2, 12},
+		"1f [logterm: 2, index: 12, vote: 0] cast MsgVote for 2a [logterm: 2, index: 13] at term 3": {2, 12},
+		"1f [logterm: 0, index: 30] rejected MsgApp [logterm: 2, index: 30] from 2a":                {},
+	} {
+		if got, ok := (Line{Msg: msg}).LogEnd(); got != want || ok != (want != Position{}) {
+			t.Errorf("%s: got %+v, %t, want %+v", msg, got, ok, want)
+		}
+	}
+}
