@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -109,7 +110,7 @@ func (r repair) spell(at *situation) string {
 		return strings.TrimSpace(fmt.Sprintf("%s Follow the steps under [%s], which begin with a copy.", r.first, id))
 	}
 	at.told[steps] = at.id
-	return strings.TrimSpace(string(r.first) + steps)
+	return cmp.Or(string(r.first), "Take these steps in order:") + steps
 }
 
 // numbered puts each step on a line of its own.
