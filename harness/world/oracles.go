@@ -19,12 +19,20 @@ func (w *World) AddOracle(name string, check func() error) { w.judge.Add(name, c
 
 // StartLoad starts clients that read, write and compare-and-swap a few keys
 // under "load/", each time through a member that the seed picks.
-func (w *World) StartLoad() error { return w.workload.Start() }
+func (w *World) StartLoad() error {
+	if err := w.noLoad(); err != nil {
+		return err
+	}
+	return w.workload.Start()
+}
 
 // StopLoad ends the clients, reads each key once more, and asserts that all they
 // saw is linearizable. A forced new cluster or a restored snapshot may lose writes
 // by design, so the clients move to new keys when they see one.
 func (w *World) StopLoad() error {
+	if w.traffic.IsRunning() {
+		return w.stopTraffic()
+	}
 	history, err := w.workload.Stop()
 	if err != nil {
 		return err

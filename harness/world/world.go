@@ -41,6 +41,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/internal/world/provision"
 	"github.com/etcdsim/etcdsim/internal/world/supervise"
+	"github.com/etcdsim/etcdsim/internal/world/traffic"
 	"github.com/etcdsim/etcdsim/internal/world/workdir"
 	"github.com/etcdsim/etcdsim/internal/world/workload"
 	"github.com/etcdsim/etcdsim/reports"
@@ -73,6 +74,7 @@ type World struct {
 	clients   *client.Runner
 	tasks     *background.Tasks
 	workload  *workload.Workload
+	traffic   *traffic.Traffic
 	judge     *oracle.Judge
 }
 
@@ -96,6 +98,7 @@ func New(cfg Config) (*World, error) {
 	w.clients = client.NewRunner(w.hosts)
 	w.tasks = background.New(w.hosts)
 	w.workload = workload.New(w.hosts, w.ledger, cfg.Seed)
+	w.traffic = traffic.New(w.hosts, w.ledger, cfg.Seed)
 	w.judge = oracle.New(w.hosts, w.cluster, w.ledger)
 	return w, nil
 }
@@ -117,7 +120,9 @@ func (w *World) Seed() uint64 { return w.seed }
 // that no [World.Exited] matched and no disk fault explains, a limit that was
 // passed, or what an oracle found. Call it at the end, and first when something
 // else has failed.
-func (w *World) Err() error { return cmp.Or(w.unasked(), oracle.CheckHistory(w.workload.Running())) }
+func (w *World) Err() error {
+	return cmp.Or(w.unasked(), oracle.CheckHistory(w.workload.Running()), oracle.CheckLoad(w.traffic.Peek(), w.cluster.HostOf))
+}
 
 // unasked is Err without the load, which is costly to judge.
 func (w *World) unasked() error {

@@ -10,6 +10,7 @@ const (
 	DiskFaults                       // Host.SetDisk, and a harsh Loss
 	ClockSteps                       // Host.StepClock
 	SyncCues                         // Spec.Syncing
+	Functions                        // Spec.Main
 	Versions                         // Spec.Version
 	Points                           // Trapper
 )

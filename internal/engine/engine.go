@@ -113,6 +113,10 @@ type Spec struct {
 	Version string    // a release or a binary in place of the default; real engine only
 	Stdin   io.Reader // nil reads as empty
 
+	// Main, if set, is the program, which Program then only names. It shares the harness's
+	// memory, and has the host's network and files. Only the simulator can run one.
+	Main func()
+
 	// Output gets each line with its newline, and a last unfinished line without
 	// one, all before Done is closed. Calls do not overlap. It must not block or
 	// keep line. If it signals Stop or Kill, the writer gets no further.

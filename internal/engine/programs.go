@@ -8,6 +8,7 @@ const (
 	Dig     = "dig"
 	Curl    = "curl"
 	Client  = "client" // behind a scenario's long-lived clients
+	Load    = "load"   // the clients of a load with kinds; see Spec.Main
 )
 
 // Commands returns the built-in programs that a scenario may run by name.

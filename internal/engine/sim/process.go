@@ -49,6 +49,9 @@ type process struct {
 func (h *host) Start(spec engine.Spec) (engine.Process, error) {
 	e := h.engine
 	program, ok := e.cfg.Programs(spec.Program)
+	if spec.Main != nil {
+		program, ok = Program{Main: spec.Main}, true
+	}
 	switch {
 	case !ok:
 		return nil, fmt.Errorf("no program %q", spec.Program)

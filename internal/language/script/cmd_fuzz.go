@@ -43,16 +43,6 @@ func fuzzCommands() []command {
 			"one leader in a term, and equal hashes. A breach fails the scenario at its end.",
 		parse: withWorld((*world.World).Oracles),
 	}, {
-		name: "load start", place: alone,
-		summary: "Starts background reads, writes and transactions.",
-		detail:  "Three clients use a few keys under `load/`, each time through a member that the seed picks.",
-		parse:   withWorld((*world.World).StartLoad),
-	}, {
-		name: "load stop", asserts: true, place: alone,
-		summary: "Ends the load, and checks that it was linearizable.",
-		detail:  "It reads each key from each member first, and fails if no request was ever answered.",
-		parse:   withWorld((*world.World).StopLoad),
-	}, {
 		name: "converged", asserts: true, negatable: true,
 		summary: "Checks that every member is running and healthy, and that they agree.",
 		detail: "They must hold one cluster ID and one member table, and the voters one key-value hash at a common revision. " +

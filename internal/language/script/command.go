@@ -79,6 +79,7 @@ func topics() []topic {
 		{"Concurrent steps", concurrentCommands()},
 		{"Points in etcd's code", pointCommands()},
 		{"Orderings and fuzzing", fuzzCommands()},
+		{"Load", loadCommands()},
 		{"DNS", dnsCommands()},
 		{"Network, disk and clock", faultCommands()},
 		{"Files", fileCommands()},

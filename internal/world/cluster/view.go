@@ -105,6 +105,16 @@ func (c *Cluster) RowOf(s *supervise.Service, table reports.Table) (reports.Memb
 	return reports.Member{}, false
 }
 
+// HostOf names a member by its host, if the harness has learnt that, and else by its ID.
+func (c *Cluster) HostOf(id uint64) string {
+	for _, h := range c.sv.Hosts() {
+		if m, listed := c.RowOf(h.Member(), c.ledger.Rows()); c.memberIDs.Get(h) == id || listed && m.ID == id {
+			return h.Name
+		}
+	}
+	return fmt.Sprintf("member %x", id)
+}
+
 // MemberID returns the ID of the host's member, which need not run.
 func (c *Cluster) MemberID(host string) (uint64, error) {
 	s, err := c.sv.Service(host)

@@ -20,7 +20,7 @@ func (l *Ledger) Observe(e reports.Event) {
 			l.leader = e.Host
 		}
 		l.anyRemoved = l.anyRemoved || e.Program == engine.Etcd && etcdlog.RemovesMember(e.Text)
-	case e.Program == engine.Etcd || e.Program == engine.Client || e.Program == engine.Dig:
+	case e.Program == engine.Etcd || e.Program == engine.Client || e.Program == engine.Dig || e.Program == engine.Load:
 	case e.Kind == reports.KindStart:
 		l.outside++
 		restores, changesMembers := intent(e.Program, e.Start.Args)

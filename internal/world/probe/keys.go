@@ -28,6 +28,13 @@ func (k *Keys) SetLogin(user, password string) {
 	k.user, k.password = user, password
 }
 
+// Login returns the user that the probes act as, or "".
+func (k *Keys) Login() (user, password string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.user, k.password
+}
+
 func (k *Keys) login() *pb.AuthenticateRequest {
 	k.mu.Lock()
 	defer k.mu.Unlock()

@@ -1,0 +1,25 @@
+package outcome
+
+// The guarantees that a load checks. A cause's subject is then the symptom.
+const (
+	Serializability   Kind = "serializability" // each answer is right for its revision
+	Linearizability   Kind = "linearizability" // a request sees all that was seen before it was sent
+	Revisions         Kind = "revisions"       // each write makes the next one, on every member
+	Durability        Kind = "durability"
+	Compaction        Kind = "compaction"
+	Requests          Kind = "requests" // the valid ones are accepted, and no others
+	WatchOrdered      Kind = "watch ordered"
+	WatchUnique       Kind = "watch unique"
+	WatchReliable     Kind = "watch reliable"
+	WatchAtomic       Kind = "watch atomic"
+	WatchResumable    Kind = "watch resumable"
+	WatchBookmarkable Kind = "watch bookmarkable"
+	WatchPrevious     Kind = "watch previous value"
+	Leases            Kind = "leases"
+	Locks             Kind = "locks"
+	Permissions       Kind = "permissions"
+	Liveness          Kind = "liveness"
+)
+
+// IdleLoad is a load that has checked nothing.
+const IdleLoad Kind = "idle-load"
