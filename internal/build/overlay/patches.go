@@ -17,6 +17,7 @@ func schedulerPatches() []patch {
 			after("	newg.startpc = fn.fn", "simInherit(newg, callergp)"),
 		}},
 		{name: "timer-process", reason: "a timer's callback belongs to the process that set it", pkg: "time", edits: override("func AfterFunc(")},
+		{name: "time-has-passed", reason: "no real clock says that work took no time, and etcd sets a ticker by one", pkg: "time", edits: override("func Since(")},
 		{name: "timer-owner", reason: "a dead process's timers would keep its memory", pkg: "runtime", edits: []edit{
 			after("type timer struct {", "sim *SimProcess"),
 		}},

@@ -16,3 +16,12 @@ func AfterFunc(d Duration, f func()) *Timer {
 	runtime.SimOwnTimer(unsafe.Pointer(t))
 	return t
 }
+
+// Since is never zero in a process, although computing takes no time.
+func Since(t Time) Duration {
+	d := stdSince(t)
+	if d == 0 && runtime.SimGuest() != nil {
+		return Nanosecond
+	}
+	return d
+}
