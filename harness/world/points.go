@@ -42,13 +42,15 @@ type StallOptions struct {
 	For  time.Duration // also stall every later hit, for this long after the first
 	Then Fate
 	Down time.Duration // if above zero, start the service again this long after its fate
+	// Fired, if set, is called at the first hit, in the goroutine that is held. It must not block or call the World.
+	Fired func()
 }
 
 // Stall holds the next goroutine on host that reaches a point for d, while the others go
 // on. It returns at once. [World.Settle] waits for the stall, and fails if it never fired.
 func (w *World) Stall(host string, at Point, d time.Duration, opts StallOptions) error {
 	return w.tasks.Stall(host, supervise.Stall{
-		At: at.cue(), Length: d, Repeat: opts.For, Then: supervise.Fate(opts.Then), Down: opts.Down,
+		At: at.cue(), Length: d, Repeat: opts.For, Then: supervise.Fate(opts.Then), Down: opts.Down, Fired: opts.Fired,
 	})
 }
 

@@ -43,10 +43,6 @@ func table() []entry {
 		packages: []string{etcd + "server/v3/embed"},
 		change:   ownDefaultHost{},
 	}, {
-		purpose:  "hear when etcd is ready",
-		packages: []string{etcd + "server/v3/etcdmain"},
-		change:   hearReadiness{},
-	}, {
 		// Otherwise a request for one member's metrics waits for the locks of another, which may be dead.
 		purpose: "let each member report its own state",
 		packages: []string{
@@ -73,6 +69,11 @@ func table() []entry {
 		purpose: "put points into the client",
 		trees:   []string{etcd + "client/v3"},
 		change:  addPoints{},
+	}, {
+		// Added calls come after the points, which are named for etcd's own statements.
+		purpose:  "hear when etcd is ready",
+		packages: []string{etcd + "server/v3/etcdmain"},
+		change:   hearReadiness{},
 	}, {
 		purpose:      "read the configuration of an embedded etcd",
 		packages:     []string{etcd + "server/v3/embed"},

@@ -71,6 +71,7 @@ func parseWhen(p *parser) action {
 type scheduled struct {
 	line  Line
 	fired bool
+	stall bool
 	err   error
 
 	afterPanic bool // a program had panicked by the time that it failed

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"slices"
 	"time"
 
 	"github.com/etcdsim/etcdsim/harness/world"
@@ -32,10 +33,7 @@ func pointCommands() []command {
 		name: "unstall", keepsOutput: true,
 		summary: "Ends every stall.",
 		detail:  "Goroutines that are held go on, and meet no fate. A stall that has not fired is no failure.",
-		parse: withWorld(func(w *world.World) error {
-			w.Unstall()
-			return nil
-		}),
+		parse:   func(*parser) action { return unstall },
 	}}
 }
 
@@ -60,7 +58,20 @@ func parseStall(p *parser) action {
 		p.problemf("a stall that kills its process cannot repeat; drop -for or -then")
 	}
 	name, d := p.next("HOST").host(), p.next("D").delay()
-	return onHost(name, func(s *step, host string) error { return s.world.Stall(host, at, d, opts) })
+	return onHost(name, func(s *step, host string) error {
+		entry, opts := &scheduled{line: s.line, stall: true}, opts
+		opts.Fired = func() { s.locked(func() { entry.fired = true }) }
+		s.locked(func() { s.scheduled = append(s.scheduled, entry) })
+		return s.world.Stall(host, at, d, opts)
+	})
+}
+
+func unstall(s *step) error {
+	s.locked(func() {
+		s.scheduled = slices.DeleteFunc(s.scheduled, func(entry *scheduled) bool { return entry.stall })
+	})
+	s.world.Unstall()
+	return nil
 }
 
 func parseWhenAt(p *parser, name string, within time.Duration) action {
