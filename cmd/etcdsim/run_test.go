@@ -60,6 +60,9 @@ clock n3 +2h
 dns fail -for=n2 servfail
 after 3s net reset n1 n3
 when n2 'became' try on n1 etcdctl put k v
+stall -at=raft.node.Tick -for=5s n3 20ms
+stall -at=raftBeforeSave -then=crash -down=1s n1 5ms
+when -at=bbolt.Tx.Commit -within=5s n3 net reset n2 n3
 reboot -hard n1
 reboot n2
 pause n3
@@ -69,6 +72,7 @@ disk error n3
 try fill n1 3
 net partition -oneway n1 n2
 sleep 20s
+unstall
 net heal
 disk heal n3
 dns heal
