@@ -64,7 +64,7 @@ func (ext *Extensions) stage() stage.Stage {
 		Boot:    func(req wire.Request) (engine.Engine, error) { return programs.Boot(req.Seed, req.Etcd, ext.Programs) },
 		Prepare: func(w *world.World) {
 			for _, name := range slices.Sorted(maps.Keys(ext.Oracles)) {
-				w.AddOracle(name, func() error { return ext.Oracles[name](w) })
+				w.OfferOracle(name, func() error { return ext.Oracles[name](w) })
 			}
 		},
 	}

@@ -2,11 +2,13 @@ package world
 
 import (
 	"cmp"
+	"fmt"
 	"net/netip"
 	"slices"
 	"time"
 
 	"github.com/etcdsim/etcdsim/faults"
+	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/world/background"
 	"github.com/etcdsim/etcdsim/internal/world/chaos"
 	"github.com/etcdsim/etcdsim/internal/world/client"
@@ -36,6 +38,9 @@ type ChaosOptions struct {
 // every fault and starts every member that is down. It may leave members of its
 // own in the cluster, and flags such as --snapshot-count on the others.
 func (w *World) Chaos(opts ChaosOptions) error {
+	if slices.Contains(opts.Kinds, faults.KindDisk) && !w.hosts.Engine.Kind().Can(engine.DiskFaults) {
+		return outcome.Unsupported(fmt.Errorf("chaos with faults of disks: %w; run with --engine sim", engine.ErrUnsupported))
+	}
 	if len(opts.Kinds) == 0 {
 		opts.Kinds = faults.DefaultKinds()
 	}

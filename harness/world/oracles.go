@@ -2,20 +2,26 @@ package world
 
 import (
 	"github.com/etcdsim/etcdsim/internal/world/oracle"
-	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
 // Oracles turns on, for the rest of the run, the checks whose failure [World.Err]
 // reports: no exit that nothing asked for, a member table that follows what etcd
-// acknowledged, one cluster ID, one leader in a term, and equal hashes.
+// acknowledged, one cluster ID, one leader in a term, and equal data.
 func (w *World) Oracles() error {
 	w.judge.Activate()
 	return nil
 }
 
-// AddOracle adds a check of the caller's own. While the oracles are on it is called
-// every 2 s, under any faults, and its first error fails the run.
-func (w *World) AddOracle(name string, check func() error) { w.judge.Add(name, check) }
+// AddOracle adds a check of the caller's own. From now on it is called every 2 s, under
+// any faults, and once more at the end. Its first error fails the run.
+func (w *World) AddOracle(name string, check func() error) {
+	w.judge.Add(oracle.Users{Name: name, Check: check, AtOnce: true})
+}
+
+// OfferOracle is AddOracle for a check that waits for [World.Oracles]. It is for etcdsim's own use.
+func (w *World) OfferOracle(name string, check func() error) {
+	w.judge.Add(oracle.Users{Name: name, Check: check})
+}
 
 // StartLoad starts clients that read, write and compare-and-swap a few keys
 // under "load/", each time through a member that the seed picks.
@@ -37,11 +43,18 @@ func (w *World) StopLoad() error {
 	if err != nil {
 		return err
 	}
-	if err := oracle.CheckHistory(history); err != nil {
-		return err
+	return oracle.CheckHistory(history)
+}
+
+// Finish ends a load that still runs, and lets every oracle look once more. It returns
+// the load's failure; [World.Err] has the oracles'. It is for etcdsim's own use.
+func (w *World) Finish() (err error) {
+	if w.unasked() != nil {
+		return nil
 	}
-	if history.Answered() == 0 {
-		return outcome.Failf("no request of the load was answered, so it has checked nothing")
+	if w.workload.Running() != nil {
+		err = w.StopLoad()
 	}
-	return nil
+	w.judge.Finish()
+	return err
 }

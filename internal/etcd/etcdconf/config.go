@@ -69,15 +69,18 @@ func (c Config) SRVService(scheme string) string {
 func (c Config) JoinsExisting() bool { return c.Get("initial-cluster-state") == "existing" }
 
 // NamesPeers reports whether the member is told how to find others.
-func (c Config) NamesPeers() bool {
-	return slices.ContainsFunc([]string{"initial-cluster", "discovery-srv", "discovery", "discovery-endpoints"},
+func (c Config) NamesPeers() bool { return c.Get("initial-cluster") != "" || c.Discovers() }
+
+// Discovers reports whether the member asks DNS or a discovery service who its peers are.
+func (c Config) Discovers() bool {
+	return slices.ContainsFunc([]string{"discovery-srv", "discovery", "discovery-endpoints"},
 		func(flag string) bool { return c.Get(flag) != "" })
 }
 
 // ForcesNewCluster reports whether --force-new-cluster is on.
 func (c Config) ForcesNewCluster() bool {
 	value, flagged := c.Flags.Get("--force-new-cluster")
-	return flagged && value == "" ||
+	return flagged && value == "" && !c.FromFile ||
 		slices.Contains([]string{"true", "1", "t"}, strings.ToLower(c.Get("force-new-cluster")))
 }
 

@@ -28,6 +28,26 @@ func SetInFile(data []byte, flag, value string) ([]byte, error) {
 // UnsetInFile returns a configuration file that leaves a flag at etcd's default.
 func UnsetInFile(data []byte, flag string) ([]byte, error) { return editFile(data, flag, nil) }
 
+// ChangeFile returns a configuration file whose settings have been changed as flags would be.
+func ChangeFile(data []byte, change func(*Launch)) (_ []byte, err error) {
+	before := fileFlags(data)
+	after := Launch{Flags: before}
+	change(&after)
+	for _, word := range slices.Concat(before, after.Flags) {
+		key := KeyOf(word)
+		value, kept := after.Flags.Get(key)
+		if !kept {
+			data, err = UnsetInFile(data, key[len("--"):])
+		} else if !slices.Contains(before, word) {
+			data, err = SetInFile(data, key[len("--"):], value)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return data, nil
+}
+
 // editFile gives a flag a value, or with nil drops it.
 func editFile(data []byte, flag string, value *yaml.Node) ([]byte, error) {
 	var doc yaml.Node

@@ -22,6 +22,9 @@ initial-cluster-token InitialClusterToken
 discovery-srv DNSCluster
 discovery-srv-name DNSClusterServiceName
 force-new-cluster ForceNewCluster
+log-level LogLevel
+log-outputs LogOutputs
+backend-batch-interval BackendBatchInterval
 cert-file ClientTLSInfo.CertFile
 key-file ClientTLSInfo.KeyFile
 trusted-ca-file ClientTLSInfo.TrustedCAFile

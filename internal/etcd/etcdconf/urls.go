@@ -2,7 +2,9 @@ package etcdconf
 
 import (
 	"cmp"
+	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -54,4 +56,15 @@ func ParseURLs(list string) []*url.URL {
 		}
 	}
 	return urls
+}
+
+// IsLoopback reports whether only its own host can reach a URL.
+func IsLoopback(u *url.URL) bool {
+	addr, err := netip.ParseAddr(u.Hostname())
+	return strings.EqualFold(u.Hostname(), "localhost") || err == nil && addr.IsLoopback()
+}
+
+// AdmitsPeers reports whether the peer port is bound where another host can reach it.
+func (c Config) AdmitsPeers() bool {
+	return slices.ContainsFunc(c.ListenURLs(Peer), func(u *url.URL) bool { return !IsLoopback(u) })
 }

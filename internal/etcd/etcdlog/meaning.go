@@ -1,6 +1,7 @@
 package etcdlog
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,9 +23,6 @@ func ElectionIn(line string) (Election, bool) {
 	return Election{MemberID: before[len(strings.TrimRight(before, "0123456789abcdef")):], Term: term}, true
 }
 
-// RemovesMember reports whether a line says that some member was removed.
-func RemovesMember(line string) bool { return strings.Contains(line, "removed member") }
-
 // WasRemoved reports whether a line says that the member that logs it was removed.
 func WasRemoved(line string) bool { return strings.Contains(line, "permanently removed") }
 
@@ -33,11 +31,30 @@ func BlamesDisk(text string) bool {
 	return strings.Contains(text, "no space left on device") || strings.Contains(text, "input/output error")
 }
 
-// GivesUpFirstStart reports whether last words are those of a member without data
-// that could not find or resolve its peers, or that they disagreed with.
-func GivesUpFirstStart(lastWords string) bool {
-	return strings.Contains(lastWords, "discovery failed") || strings.Contains(lastWords, "error setting up initial cluster") ||
-		strings.Contains(lastWords, "failed to start")
+// BlamesPeers reports whether last words are those of a member without data whose peers
+// did not answer, or disagreed with it. etcd heads nearly every error of a start with
+// "discovery failed", so those words tell nothing.
+func BlamesPeers(lastWords string) bool {
+	return containsAny(lastWords, "cannot fetch cluster info", "error validating peerURLs", "has already been bootstrapped",
+		"incompatible with current running cluster", "too many learner")
+}
+
+// BlamesResolver reports whether last words say that a name in a peer URL did not resolve as it should.
+func BlamesResolver(lastWords string) bool {
+	return containsAny(lastWords, "failed to resolve", "resolved urls", "lookup ", "context deadline exceeded")
+}
+
+// BlamesDiscovery reports whether last words say that discovery gave no list of peers with this member in it.
+func BlamesDiscovery(lastWords string) bool {
+	return containsAny(lastWords, "error setting up initial cluster", "SRV", "couldn't find local name", "but missing from",
+		"duplicate url", "discovery: ", "discovery cluster")
+}
+
+// IsFatal reports whether a line is one with which etcd ends itself. No log level hides those.
+func IsFatal(line string) bool { return Parse(line).Level == Fatal }
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // CountsOtherMembers reports whether last words are those of a joiner that was

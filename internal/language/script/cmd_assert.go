@@ -41,7 +41,8 @@ func assertCommands() []command {
 		name: "logged", args: "HOSTS PATTERN", asserts: true, negatable: true,
 		options: []option{programOption()},
 		summary: "Checks that etcd's current or last run logged a matching line.",
-		detail:  "The pattern may match the raw line or any decoded field of it.",
+		detail: "The pattern may match the raw line or any decoded field of it. A file in `--log-outputs` is read too. " +
+			"Under `!` it fails if the line could have been missed, as with `--log-level=error`.",
 		parse: func(p *parser) action {
 			hosts, pattern := p.next("HOSTS").hosts(), p.next("PATTERN").notHost().pattern()
 			return p.onEachHost(hosts, func(w *world.World, host string) error { return w.Logged(pattern, host) })

@@ -115,7 +115,7 @@ func clientCommands() []command {
 		},
 	}, {
 		name: "login", args: "USER:PASSWORD", keepsOutput: true,
-		summary: "Lets assertions, member and fill in once auth is on.",
+		summary: "Lets leader, member, fill and the load in once auth is on.",
 		detail:  "`on` and `client open` name their own user.",
 		parse: func(p *parser) action {
 			user, password := p.next("USER:PASSWORD").credentials()

@@ -72,6 +72,15 @@ func faultCommands() []command {
 		detail:  "A slow sync that has begun takes its time.",
 		parse:   withHostsFault(func(hosts []string) faults.Fault { return faults.DiskHeal{Hosts: hosts} }),
 	}, {
+		name: "heal", args: "LINE",
+		summary: "Ends one fault, and leaves the others in force.",
+		detail: "LINE is the fault's line as one word, spelled as the report shows it, such as `'net isolate n1'`. " +
+			"If that fault is not in force, nothing happens. Chaos ends its own faults this way.",
+		parse: func(p *parser) action {
+			line := p.next("LINE").string()
+			return p.inject(func(_, _ []string) faults.Fault { return faults.Heal{Line: line} }, nil, nil)
+		},
+	}, {
 		name: "clock", args: "HOSTS OFFSET", needs: feature{"clock steps", engine.ClockSteps},
 		summary: "Steps the wall clock by an offset such as +2h or -90s.",
 		detail:  "Steps add up. Timers do not notice them.",

@@ -40,12 +40,12 @@ func fuzzCommands() []command {
 		name: "oracles", asserts: true, place: alone, keepsOutput: true,
 		summary: "Turns on the fuzzer's checks for the rest of the scenario.",
 		detail: "They want no exit that nothing asked for, a member table that follows what etcd acknowledged, one cluster ID, " +
-			"one leader in a term, and equal hashes. A breach fails the scenario at its end.",
+			"one leader in a term, no lost revision, and equal data. They look once more at the end, where a breach fails the scenario.",
 		parse: withWorld((*world.World).Oracles),
 	}, {
 		name: "converged", asserts: true, negatable: true,
 		summary: "Checks that every member is running and healthy, and that they agree.",
-		detail: "They must hold one cluster ID and one member table, and the voters one key-value hash at a common revision. " +
+		detail: "They must hold one cluster ID and one member table, the same revision, keys, leases, users and roles, and no alarm. " +
 			"The members are the rows of the table, and every running etcd that was not removed.",
 		parse: withWorld((*world.World).Converged),
 	}}

@@ -75,6 +75,9 @@ func (s *Script) Run(w *world.World, opts RunOptions) Report {
 		r.current = Line{}
 		err = r.settle()
 	}
+	if err == nil {
+		err = w.Finish()
+	}
 	report := r.judge(err)
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -35,6 +35,9 @@ func (s Stage) PlayFunc(t Test, scenario func(*world.World)) {
 	if !t.Failed() {
 		err = p.world.Settle()
 	}
+	if !t.Failed() && err == nil {
+		err = p.world.Finish()
+	}
 }
 
 // ending returns the world's error. A call that would skip the scenario hides no panic or breach.

@@ -75,8 +75,10 @@ func (ts *Tasks) When(name string, cue supervise.Cue, within time.Duration, labe
 		switch reached, err := wait.Reached(); {
 		case reached:
 			return f()
-		case err != nil || within > 0:
+		case err != nil:
 			return err
+		case within > 0 || wait.Unseen() != nil:
+			return wait.Unseen()
 		}
 		return outcome.Failf("it never ran: %s", wait.Missed())
 	})

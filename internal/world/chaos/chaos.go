@@ -54,6 +54,7 @@ type operator struct {
 	horizon   time.Time // by when every concurrent step has begun
 	members   []*member
 	flags     []string // those of the plan that this etcd has
+	leftOut   []string // what it has said that it cannot do
 	lostTrack bool     // it does not know who the members are
 	code      arsenal
 	err       error
@@ -98,7 +99,7 @@ func (o *operator) varySettings() {
 		flag := strings.TrimPrefix(etcdconf.KeyOf(word), "--")
 		return !o.version().HasFlag(flag) || slices.ContainsFunc(o.members, func(m *member) bool {
 			cfg := m.service.NextConfig()
-			return cfg.FromFile || cfg.Get(flag) != ""
+			return cfg.FromFile || cfg.Get(flag) != "" || !m.service.Host.Version().HasFlag(flag)
 		})
 	})
 	if len(o.flags) == 0 {
@@ -119,6 +120,7 @@ func (o *operator) scheduleFirstStarts() {
 	}
 }
 
+// version is that of the hosts that chaos adds.
 func (o *operator) version() etcdconf.Version { return etcdconf.Version(o.Hosts.Engine.Version()) }
 
 func (o *operator) can(c engine.Capability) bool { return o.Hosts.Engine.Kind().Can(c) }

@@ -59,7 +59,7 @@ func TestAPlanBecomesLines(t *testing.T) {
 			schedule.Intent{Pause: time.Hour, Act: schedule.Blackout},
 		)
 		worldtest.OK(t, err)
-		want := "oracles; sleep 1s; crash n2; sleep 2s; start n2; net isolate n2; sleep 1s; net heal; eventually healthy n1 n2"
+		want := "oracles; sleep 1s; crash n2; sleep 2s; start n2; net isolate n2; sleep 1s; heal 'net isolate n2'; eventually healthy n1 n2"
 		if got := strings.Join(lines, "; "); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}

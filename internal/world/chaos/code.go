@@ -21,7 +21,11 @@ type arsenal struct {
 // depend on it, so that a run is the same without the stalls that never fire.
 func (o *operator) arm(intent schedule.Intent) {
 	victim := o.victimOf(intent)
-	if victim == nil || !o.can(engine.Points) {
+	if !o.can(engine.Points) {
+		o.leaveOut("faults at points", "this engine cannot inject them")
+		return
+	}
+	if victim == nil {
 		return
 	}
 	if o.code.aimer == nil || time.Since(o.code.made) > 0 {

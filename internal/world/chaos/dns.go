@@ -19,12 +19,12 @@ func (o *operator) dnsFault(intent schedule.Intent, victim *member) fault {
 	switch intent.Act {
 	case schedule.DNSFail:
 		modes := []faults.DNSMode{faults.ServFail, faults.Refused, faults.NXDomain, faults.Drop, faults.Truncate}
-		return lasting(faults.DNSFail{For: askers, Mode: modes[variant(&intent, len(modes))]}, faults.DNSHeal{})
+		return lasting(faults.DNSFail{For: askers, Mode: modes[variant(&intent, len(modes))]})
 	case schedule.DNSDelay:
 		if intent.Amount == 0 {
 			return fault{}
 		}
-		return lasting(faults.DNSDelay{For: askers, Delay: intent.Amount}, faults.DNSHeal{})
+		return lasting(faults.DNSDelay{For: askers, Delay: intent.Amount})
 	case schedule.DropRecord:
 		return o.missingRecord(intent, victim)
 	}

@@ -22,9 +22,9 @@ type fault struct {
 
 func steps(s ...step.Step) []step.Step { return s }
 
-// lasting returns a fault that is in force until it is healed.
-func lasting(begin, end faults.Fault) fault {
-	return fault{inject: steps(step.Inject{Fault: begin}), heal: steps(step.Inject{Fault: end})}
+// lasting returns a fault that is in force until it is healed. That leaves the scenario's own faults alone.
+func lasting(f faults.Fault) fault {
+	return fault{inject: steps(step.Inject{Fault: f}), heal: steps(step.Inject{Fault: faults.Heal{Line: f.String()}})}
 }
 
 // counted is a step that notes in the plan's record that its act has fired.
@@ -45,7 +45,11 @@ func (c counted) Apply(t step.Target) error {
 // strike carries out an intent that is a fault, if the cluster and the engine allow it.
 func (o *operator) strike(intent schedule.Intent) {
 	victim := o.victimOf(intent)
-	if victim == nil || intent.Cue.Kind == schedule.OnSync && !o.can(engine.SyncCues) {
+	if victim != nil && intent.Cue.IsSet() && !o.canAwait(intent.Cue, victim) {
+		intent.Cue = schedule.Cue{}
+		victim = o.victimOf(intent)
+	}
+	if victim == nil {
 		return
 	}
 	f := o.faultOf(intent, victim)
@@ -64,6 +68,14 @@ func (o *operator) strike(intent schedule.Intent) {
 	for _, s := range f.heal {
 		o.try(s)
 	}
+}
+
+// canAwait reports whether the victim would be seen to reach a cue.
+func (o *operator) canAwait(cue schedule.Cue, victim *member) bool {
+	if cue.Kind == schedule.OnSync {
+		return o.can(engine.SyncCues)
+	}
+	return victim.service.Config().LogsAllToConsole() && victim.service.NextConfig().LogsAllToConsole()
 }
 
 func (o *operator) victimOf(intent schedule.Intent) *member {
@@ -164,16 +176,19 @@ func (o *operator) faultOf(intent schedule.Intent, victim *member) fault {
 
 func (o *operator) diskFault(intent schedule.Intent, name string) fault {
 	hosts := []string{name}
-	heal := faults.DiskHeal{Hosts: hosts}
-	if !o.can(engine.DiskFaults) || intent.Act == schedule.DiskSlow && intent.Amount == 0 {
+	if !o.can(engine.DiskFaults) {
+		o.leaveOut("faults of disks", "this engine cannot inject them")
+		return fault{}
+	}
+	if intent.Act == schedule.DiskSlow && intent.Amount == 0 {
 		return fault{}
 	}
 	if intent.Act == schedule.DiskSlow {
-		return lasting(faults.DiskSlow{Hosts: hosts, Sync: intent.Amount}, heal)
+		return lasting(faults.DiskSlow{Hosts: hosts, Sync: intent.Amount})
 	}
-	f := lasting(faults.DiskError{Hosts: hosts}, heal)
+	f := lasting(faults.DiskError{Hosts: hosts})
 	if intent.Act == schedule.DiskFull {
-		f = lasting(faults.DiskFull{Hosts: hosts}, heal)
+		f = lasting(faults.DiskFull{Hosts: hosts})
 	}
 	f.heal = append(f.heal, step.Start.On(name)) // etcd exits when a write fails
 	return f

@@ -34,6 +34,16 @@ func (o *operator) findMembers() {
 			})
 		}
 	}
+	if len(o.members) > 0 {
+		return
+	}
+	// A single node needs no word about peers.
+	for i, h := range o.Hosts.Hosts() {
+		if cfg := h.Member().Config(); len(cfg.Flags)+len(cfg.Env) > 0 || h.Member().HasRun() {
+			o.members = []*member{{service: h.Member(), name: h.Name, tag: uint32(i), unproven: true}}
+			return
+		}
+	}
 }
 
 // listed returns the members in the table that fit.

@@ -3,6 +3,7 @@ package chaos
 import (
 	"fmt"
 	"net"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -139,11 +140,35 @@ func (o *operator) hasRoomFor(act schedule.Act) bool {
 		return false
 	}
 	// etcd allows one learner at a time.
-	return act == schedule.AddVoter || len(o.all()) == len(o.voters()) && o.version().HasLearners()
+	return act == schedule.AddVoter || len(o.all()) == len(o.voters()) && o.hasLearners()
+}
+
+func (o *operator) hasLearners() bool {
+	if o.version().HasLearners() && len(o.listed(func(m *member) bool { return !m.service.Host.Version().HasLearners() })) == 0 {
+		return true
+	}
+	o.leaveOut("learners", "a member's etcd is too old for them")
+	return false
+}
+
+// admitsPeers reports whether a new member could reach those that are there.
+func (o *operator) admitsPeers() bool {
+	closed := o.listed(func(m *member) bool {
+		cfg := m.service.Config()
+		urls := cfg.AdvertisedURLs(etcdconf.Peer)
+		if row, listed := o.Cluster.RowOf(m.service, o.Ledger.Rows()); listed {
+			urls = etcdconf.ParseURLs(strings.Join(row.PeerURLs, ","))
+		}
+		return !cfg.AdmitsPeers() || !slices.ContainsFunc(urls, func(u *url.URL) bool { return !etcdconf.IsLoopback(u) })
+	})
+	if len(closed) > 0 {
+		o.leaveOut("new members", "the peer URL of "+closed[0].name+" is on its loopback")
+	}
+	return len(closed) == 0
 }
 
 func (o *operator) add(intent schedule.Intent) bool {
-	if !o.hasRoomFor(intent.Act) || !o.mayChangeTable() {
+	if !o.admitsPeers() || !o.hasRoomFor(intent.Act) || !o.mayChangeTable() {
 		return false
 	}
 	m := o.addHost(intent.Who)

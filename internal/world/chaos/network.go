@@ -11,7 +11,7 @@ import (
 
 func (o *operator) networkFault(intent schedule.Intent, victim *member) fault {
 	if intent.Act == schedule.Isolate {
-		return lasting(faults.Isolate{Hosts: []string{victim.name}}, faults.NetHeal{})
+		return lasting(faults.Isolate{Hosts: []string{victim.name}})
 	}
 	from, to := o.sides(&intent, victim)
 	switch {
@@ -19,15 +19,18 @@ func (o *operator) networkFault(intent schedule.Intent, victim *member) fault {
 		return fault{}
 	case intent.Act == schedule.Reset:
 		return fault{inject: steps(step.Inject{Fault: faults.Reset{From: from, To: to}})}
-	case intent.Act == schedule.Lag && (!o.can(engine.Lag) || intent.Amount == 0):
+	case intent.Act == schedule.Lag && !o.can(engine.Lag):
+		o.leaveOut("lag", "this engine cannot inject it")
+		return fault{}
+	case intent.Act == schedule.Lag && intent.Amount == 0:
 		return fault{}
 	case intent.Act == schedule.Lag:
-		return lasting(faults.Lag{From: from, To: to, Delay: intent.Amount}, faults.NetHeal{})
+		return lasting(faults.Lag{From: from, To: to, Delay: intent.Amount})
 	}
 	return lasting(faults.Partition{
 		From: from, To: to, OneWay: variant(&intent, 3) == 1, Reject: variant(&intent, 4) == 1,
 		Loss: []float64{0, 0, 0, 0, 0.1, 0.5}[variant(&intent, 6)],
-	}, faults.NetHeal{})
+	})
 }
 
 // sides returns two groups of members, one of which holds the victim. Both are empty if it is alone.

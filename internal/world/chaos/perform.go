@@ -2,11 +2,13 @@ package chaos
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/internal/world/step"
+	"github.com/etcdsim/etcdsim/reports"
 )
 
 // perform applies a step, and records its line. A failure that it may accept is
@@ -78,4 +80,12 @@ func (o *operator) expect(d time.Duration) {
 // unknownAct ends the chaos: a plan may hold nothing that chaos cannot do.
 func (o *operator) unknownAct(act schedule.Act) {
 	o.err = outcome.Harnessf("chaos does not know the act %q", act)
+}
+
+// leaveOut says, once, that chaos cannot do something that its plan holds.
+func (o *operator) leaveOut(what, why string) {
+	if !slices.Contains(o.leftOut, what) {
+		o.leftOut = append(o.leftOut, what)
+		o.Hosts.Emit(reports.Event{Kind: reports.KindOutput, Line: o.plan.Line, Text: "chaos leaves out " + what + ": " + why + "\n"})
+	}
 }

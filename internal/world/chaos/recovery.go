@@ -7,7 +7,7 @@ import (
 
 // forceNew follows etcd's recovery from a lost quorum, on a survivor that has all that was committed.
 func (o *operator) forceNew(intent schedule.Intent) bool {
-	if !o.mayChangeTable() {
+	if len(o.all()) > 1 && !o.hasLearners() || !o.mayChangeTable() {
 		return false
 	}
 	o.healAll()
@@ -20,6 +20,7 @@ func (o *operator) forceNew(intent schedule.Intent) bool {
 		return false
 	}
 	if cfg := survivor.service.NextConfig(); cfg.FromFile || cfg.Get("force-new-cluster") != "" {
+		o.leaveOut("a forced new cluster on "+survivor.name, "its --config-file or its own --force-new-cluster overrides the flag")
 		return false
 	}
 	all := namesOf(o.all())

@@ -63,5 +63,13 @@ func (c *Cluster) runningRun(host string) (*supervise.Run, error) {
 // noAnswer is the failure of a member that does not tell something of its own.
 func noAnswer(s *supervise.Service, what string, err error) error {
 	why := probe.Explain(err)
-	return outcome.Cause{Kind: outcome.NoAnswer, Subject: what, Quote: why}.Failf("%s does not tell its %s: %s", s, what, why)
+	return unseenIfShutOut(err, outcome.Cause{Kind: outcome.NoAnswer, Subject: what, Quote: why}.Failf("%s does not tell its %s: %s", s, what, why))
+}
+
+// unseenIfShutOut marks a failure whose cause, the error of a probe, says nothing of the member.
+func unseenIfShutOut(cause, failure error) error {
+	if probe.ShutOut(cause) {
+		return outcome.Unseen(failure)
+	}
+	return failure
 }

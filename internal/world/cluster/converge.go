@@ -12,8 +12,8 @@ import (
 )
 
 // Converged asserts that every member is running and healthy, with one cluster
-// ID, one member table, and one key-value hash at a common revision. The members
-// are the rows of the table, and every running etcd that was not removed.
+// ID, one member table, the same revision, keys, leases, users and roles, and no alarm.
+// The members are the rows of the table, and every running etcd that was not removed.
 func (c *Cluster) Converged() error {
 	views, err := c.allViews()
 	if err != nil {
@@ -40,7 +40,7 @@ func (c *Cluster) Converged() error {
 	if views, err = c.allViews(); err != nil {
 		return err
 	}
-	var voters []*supervise.Run
+	var runs []*supervise.Run
 	for _, v := range views {
 		if diff := reports.Expect(first.Table).Diff(v.Table); diff != "" {
 			return outcome.TablesDiffer.Failf("the members hold different tables\nwant %s to hold that of %s\n%s", v.Host(), first.Host(), diff)
@@ -48,17 +48,30 @@ func (c *Cluster) Converged() error {
 		if !slices.Contains(hosts, v.Host()) {
 			return outcome.StrayMember.Failf("%s runs, but is no member:\n%s", v.Run.Service, v.Table)
 		}
+		runs = append(runs, v.Run)
 		if c.votes(v) {
-			voters = append(voters, v.Run)
 			c.Adopt(v, version)
 		}
 	}
-	return cmp.Or(c.CompareHashes(voters))
+	return c.compareData(runs)
+}
+
+func (c *Cluster) compareData(runs []*supervise.Run) error {
+	readings, err := c.compareRevisions(runs)
+	if err != nil {
+		return err
+	}
+	differ, silent := c.CompareHashes(readings)
+	if differ != nil {
+		return differ
+	}
+	stores, err := c.CompareStores(runs)
+	return cmp.Or(stores.Alarm, stores.Differ, err, silent)
 }
 
 // allViews returns at least one view.
 func (c *Cluster) allViews() ([]View, error) {
-	runs := slices.DeleteFunc(c.sv.RunningMembers(), func(r *supervise.Run) bool { return c.ledger.WasRemoved(c.memberIDs.Get(r.Host)) })
+	runs := slices.DeleteFunc(c.sv.RunningMembers(), func(r *supervise.Run) bool { return c.ledger.WasRemoved(cmp.Or(r.MemberID(), c.memberIDs.Get(r.Host))) })
 	if len(runs) == 0 {
 		return nil, outcome.Failf("want a cluster, but no member is running")
 	}

@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
@@ -11,34 +12,31 @@ import (
 	"github.com/etcdsim/etcdsim/internal/world/supervise"
 )
 
-// CompareHashes asks voters for their hashes at a revision that all have.
-// Learners refuse the call. silent is why the hashes could not be compared.
-func (c *Cluster) CompareHashes(voters []*supervise.Run) (differ, silent error) {
-	if len(voters) < 2 {
+// CompareHashes asks members for their hashes at a revision that all have. silent is why
+// the hashes could not be compared. [Cluster.CompareStores] covers releases without the call.
+func (c *Cluster) CompareHashes(readings []Reading) (differ, silent error) {
+	var runs []*supervise.Run
+	revision := int64(math.MaxInt64)
+	for _, rd := range readings {
+		if !lacksHashes(rd.Run) {
+			runs, revision = append(runs, rd.Run), min(revision, rd.Revision)
+		}
+	}
+	if len(runs) < 2 {
 		return nil, nil
 	}
-	var revision int64
-	for _, r := range voters {
-		st, err := c.status(r)
-		if err != nil {
-			return nil, noAnswer(r.Service, "status", err)
-		}
-		if revision == 0 || st.Header.GetRevision() < revision {
-			revision = st.Header.GetRevision()
-		}
-	}
-	differ, silent = compareAt(voters, revision)
+	differ, silent = compareAt(runs, revision)
 	if silent != nil {
 		// For the revision of a compaction, a member that has not restarted since
 		// answers with the hash from before it. Zero asks for a fresh one.
-		return compareAt(voters, 0)
+		return compareAt(runs, 0)
 	}
 	return differ, nil
 }
 
-func compareAt(voters []*supervise.Run, revision int64) (differ, silent error) {
-	hashes, list := make([]*pb.HashKVResponse, len(voters)), ""
-	for i, r := range voters {
+func compareAt(runs []*supervise.Run, revision int64) (differ, silent error) {
+	hashes, list := make([]*pb.HashKVResponse, len(runs)), ""
+	for i, r := range runs {
 		var err error
 		hashes[i], err = r.Probe.HashKV(revision)
 		if err != nil {
@@ -46,8 +44,8 @@ func compareAt(voters []*supervise.Run, revision int64) (differ, silent error) {
 		}
 		first, h := hashes[0], hashes[i]
 		if h.CompactRevision != first.CompactRevision || revision == 0 && h.Header.GetRevision() != first.Header.GetRevision() {
-			return nil, outcome.Failf("the members share no range of revisions to compare\n%s has %d to %d, and %s has %d to %d",
-				voters[0].Host.Name, first.CompactRevision, first.Header.GetRevision(), r.Host.Name, h.CompactRevision, h.Header.GetRevision())
+			return nil, outcome.Unseen(outcome.Failf("the members share no range of revisions to compare\n%s has %d to %d, and %s has %d to %d",
+				runs[0].Host.Name, first.CompactRevision, first.Header.GetRevision(), r.Host.Name, h.CompactRevision, h.Header.GetRevision()))
 		}
 		list += fmt.Sprintf("\n%s has %08x", r.Host.Name, h.Hash)
 	}

@@ -2,9 +2,9 @@ package cluster
 
 import (
 	"errors"
-	"strings"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -23,25 +23,43 @@ func (c *Cluster) Healthy(hosts ...string) error {
 		}
 		if err := c.serves(r); err != nil {
 			why := probe.Explain(err)
-			return outcome.Cause{Kind: outcome.Unhealthy, Quote: why}.Failf("want %s healthy, but it serves no read: %s", s, why)
+			return unseenIfShutOut(err, outcome.Cause{Kind: outcome.Unhealthy, Quote: why}.Failf("want %s healthy, but it serves no read: %s", s, why))
 		}
 		return nil
 	})
 }
 
 func (c *Cluster) serves(r *supervise.Run) error {
-	err := r.Probe.Read(false)
-	if err == nil || !strings.Contains(err.Error(), "not supported for learner") {
+	_, err := r.Probe.Read(false)
+	if !probe.IsLearners(err) {
 		return err
 	}
-	st, err := c.status(r)
-	switch {
-	case err != nil:
-		return err
-	case st.Leader == 0:
+	if c.isRemoved(r) {
+		return errors.New("it was removed from the cluster")
+	}
+	if _, err = r.Probe.Read(true); probe.Is(err, rpctypes.ErrGRPCNoLeader) {
 		return errors.New("it is a learner without a leader")
 	}
-	return r.Probe.Read(true)
+	return err
+}
+
+// LedTerm returns the term in which a member is sure to lead, or zero. Just after an election
+// etcd pairs the new role with the old term, so this asks before and after a linearizable read.
+func (c *Cluster) LedTerm(r *supervise.Run) uint64 {
+	if c.isRemoved(r) {
+		return 0
+	}
+	before, err := r.Probe.LedTerm()
+	if err != nil || before == 0 {
+		return 0
+	}
+	if _, err := r.Probe.Read(false); err != nil || c.isRemoved(r) {
+		return 0
+	}
+	if after, err := r.Probe.LedTerm(); err != nil || after != before {
+		return 0
+	}
+	return before
 }
 
 // status also notes the member's ID.

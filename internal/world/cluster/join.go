@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
@@ -19,6 +20,9 @@ func (c *Cluster) Join(hosts ...string) error {
 		if s.Live() != nil {
 			return outcome.Failf("%s is already running; to join it anew, use \"shutdown %s\" and \"wipe %[2]s\" first", s, name)
 		}
+		if err := c.Joinable(); err != nil {
+			return err
+		}
 		defer c.ledger.BeginJoin(s)()
 		if err := c.sv.Eventually(stagePatience, func() error { return c.AddMember(name, opts) }); err != nil {
 			return err
@@ -35,10 +39,20 @@ func (c *Cluster) Join(hosts ...string) error {
 			if err := c.PromoteMember(name, opts); err != nil {
 				return err
 			}
-			if st, err := c.statusOf(name); err != nil || !st.IsLearner {
+			if v, err := c.viewFrom(name); err != nil || c.votes(v) {
 				return err
 			}
 			return outcome.Failf("%s has not yet learned of its promotion", name)
 		})
 	})
+}
+
+// Joinable fails if no other host could reach any of the running members as its peer.
+func (c *Cluster) Joinable() error {
+	runs := c.sv.RunningMembers()
+	if len(runs) == 0 || slices.ContainsFunc(runs, func(r *supervise.Run) bool { return r.Config().AdmitsPeers() }) {
+		return nil
+	}
+	return outcome.Badf("%s listens for peers only on its loopback, so no member can join it; "+
+		"set --listen-peer-urls, and give it a URL that others can reach with \"member update\"", runs[0].Service)
 }

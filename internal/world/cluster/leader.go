@@ -62,9 +62,11 @@ func (c *Cluster) Pick(host string) (picked string, err error) {
 	err = c.sv.Eventually(electionPatience, func() error {
 		var term uint64
 		var silent string
+		var why error
 		for _, m := range c.statuses() {
 			switch st := m.status; {
 			case m.err != nil:
+				why = m.err
 				silent = fmt.Sprintf("; %s: %s", m.Run.Host.Name, probe.Explain(m.err))
 			case host == AnyLeader && probe.Leads(st) && st.RaftTerm > term:
 				picked, term = m.Run.Host.Name, st.RaftTerm
@@ -73,7 +75,7 @@ func (c *Cluster) Pick(host string) (picked string, err error) {
 			}
 		}
 		if picked == "" {
-			return outcome.Failf("no running member is a %s%s", host[1:], silent)
+			return unseenIfShutOut(why, outcome.Failf("no running member is a %s%s", host[1:], silent))
 		}
 		return nil
 	})

@@ -33,6 +33,9 @@ func (c *Cluster) Members(opts MembersOptions) (reports.Table, error) {
 		}
 	}
 	views, err := c.viewsFor(opts.From)
+	if err != nil && (opts.Table != nil || opts.Count != 0 || len(named) > 0) {
+		return nil, outcome.Unseen(err) // no table is not another table
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +69,9 @@ func (c *Cluster) viewsFor(from string) ([]View, error) {
 	var absent []string
 	for _, a := range supervise.InParallel(c.sv.RunningMembers(), func(r *supervise.Run) answer {
 		st, err := c.status(r)
+		if !probe.Answered(err) && probe.ShutOut(err) {
+			return answer{err: noAnswer(r.Service, "status", err)}
+		}
 		if !probe.Answered(err) {
 			return answer{absent: fmt.Sprintf("%s serves no clients: %s", r.Service, probe.Explain(err))}
 		}

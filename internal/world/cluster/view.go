@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -82,6 +81,10 @@ func (c *Cluster) RowOf(s *supervise.Service, table reports.Table) (reports.Memb
 	cfg, h := s.Config(), s.Host
 	id, addrs := c.memberIDs.Get(h), h.Addrs()
 	advertised := strings.Split(cfg.Get(etcdconf.Peer.AdvertiseFlag()), ",")
+	var own uint64 // what its WAL said, which needs neither a name nor a URL
+	if r := s.Latest(); r != nil {
+		own = r.MemberID()
+	}
 	pointsAtHost := func(peerURL string) bool {
 		u, err := url.Parse(peerURL)
 		if err != nil {
@@ -94,6 +97,7 @@ func (c *Cluster) RowOf(s *supervise.Service, table reports.Table) (reports.Memb
 	}
 	for _, evidence := range []func(reports.Member) bool{
 		func(m reports.Member) bool { return m.ID == id },
+		func(m reports.Member) bool { return m.ID == own },
 		func(m reports.Member) bool { return ledger.SameURLs(m.PeerURLs, advertised) },
 		func(m reports.Member) bool { return m.Name != "" && m.Name == cfg.Get("name") },
 		func(m reports.Member) bool { return slices.ContainsFunc(m.PeerURLs, pointsAtHost) },
@@ -121,8 +125,9 @@ func (c *Cluster) MemberID(host string) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if st, err := c.statusOf(host); err == nil {
-		return st.Header.GetMemberId(), nil
+	if r := s.Live(); r != nil && r.MemberID() != 0 {
+		c.memberIDs.Set(s.Host, r.MemberID())
+		return r.MemberID(), nil
 	}
 	for _, r := range c.sv.RunningMembers() {
 		v, err := c.ViewOf(r)
@@ -145,7 +150,7 @@ func (c *Cluster) MemberID(host string) (uint64, error) {
 func (c *Cluster) Clusters(n int) error {
 	views, err := c.viewsOf(c.sv.RunningMembers(), "cluster ID")
 	if err != nil {
-		return err
+		return outcome.Unseen(err)
 	}
 	var ids, held []string
 	for _, v := range views {
@@ -157,8 +162,11 @@ func (c *Cluster) Clusters(n int) error {
 			ids = append(ids, v.ClusterID)
 		}
 	}
+	if len(views) == 0 && n != 0 {
+		return outcome.Unseen(outcome.Failf("want %d cluster IDs, got 0: no member is running", n))
+	}
 	if len(ids) != n {
-		return outcome.Failf("want %d cluster IDs, got %d: %s", n, len(ids), cmp.Or(strings.Join(held, ", "), "no member is running"))
+		return outcome.Failf("want %d cluster IDs, got %d: %s", n, len(ids), strings.Join(held, ", "))
 	}
 	return nil
 }

@@ -28,8 +28,6 @@ func (in *Infra) changeDisk(h *supervise.Host, fault faults.Fault) error {
 		d.Failing, begun = true, faults.DiskError{Hosts: only}
 	case faults.DiskHeal:
 		d = disk{}
-	default:
-		return outcome.Badf("%T is not a fault; pass one of the types of package faults, by value", fault)
 	}
 	if err := h.SetDisk(d.Disk); err != nil {
 		return outcome.FromEngine(fault.String(), err)
@@ -43,5 +41,31 @@ func (in *Infra) changeDisk(h *supervise.Host, fault faults.Fault) error {
 		}
 	}
 	in.disks.Set(h, d)
+	return nil
+}
+
+func (in *Infra) healOneDisk(heal faults.Heal) error {
+	for _, h := range in.sv.Hosts() {
+		ended, left := takeOut(in.disks.Get(h).faults, heal)
+		if ended == nil {
+			continue
+		}
+		d := disk{faults: left}
+		for _, fault := range left {
+			switch f := fault.(type) {
+			case faults.DiskSlow:
+				d.SyncTime = f.Sync
+			case faults.DiskFull:
+				d.Full = true
+			case faults.DiskError:
+				d.Failing = true
+			}
+		}
+		if err := h.SetDisk(d.Disk); err != nil {
+			return outcome.FromEngine(heal.String(), err)
+		}
+		in.disks.Set(h, d)
+		in.sv.Emit(faultEvent(reports.KindHeal, ended))
+	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package infra
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/etcdsim/etcdsim/fakedns"
@@ -12,6 +13,9 @@ import (
 
 // Inject applies a fault. Faults add up, and last until their area is healed.
 func (in *Infra) Inject(fault faults.Fault) error {
+	if reflect.ValueOf(fault).Kind() != reflect.Struct {
+		return notAFault(fault)
+	}
 	if err := fault.Validate(); err != nil {
 		return outcome.Bad(err)
 	}
@@ -26,10 +30,10 @@ func (in *Infra) Inject(fault faults.Fault) error {
 		return in.begin(f, in.setLinks(append(slices.Clone(in.active), f)))
 	case faults.NetHeal:
 		return in.heal(f.Area(), in.setLinks(nil))
-	case faults.DNSFail:
-		return in.begin(f, in.spoilDNS(fakedns.Fault{Failure: fakedns.Failure(f.Mode), Name: f.Name, Clients: f.For}))
-	case faults.DNSDelay:
-		return in.begin(f, in.spoilDNS(fakedns.Fault{Delay: f.Delay, Name: f.Name, Clients: f.For}))
+	case faults.DNSFail, faults.DNSDelay:
+		return in.begin(f, in.spoilDNS(f))
+	case faults.Heal:
+		return in.healOne(f)
 	case faults.DNSHeal:
 		in.dns.Heal()
 		return in.heal(f.Area(), nil)
@@ -45,13 +49,15 @@ func (in *Infra) Inject(fault faults.Fault) error {
 				return outcome.FromEngine(f.String(), err)
 			}
 		}
-	default:
+	case faults.DiskSlow, faults.DiskFull, faults.DiskError, faults.DiskHeal:
 		for _, h := range hosts {
 			if err := in.changeDisk(h, f); err != nil {
 				return err
 			}
 		}
 		return nil
+	default:
+		return notAFault(fault)
 	}
 	struck := faultEvent(reports.KindFault, fault)
 	struck.Fault.Instant = true
@@ -89,8 +95,52 @@ func faultEvent(kind reports.Kind, f faults.Fault) reports.Event {
 	return reports.Event{Kind: kind, Fault: &reports.Fault{Area: string(f.Area()), Command: f.String(), Hosts: f.Touches()}}
 }
 
-func (in *Infra) spoilDNS(fault fakedns.Fault) error {
-	return outcome.Bad(in.dns.Inject(fault))
+func notAFault(fault faults.Fault) error {
+	return outcome.Badf("%T is not a fault; pass one of the types of package faults, by value", fault)
+}
+
+// spoilDNS ignores a fault of another area.
+func (in *Infra) spoilDNS(fault faults.Fault) error {
+	switch f := fault.(type) {
+	case faults.DNSFail:
+		return outcome.Bad(in.dns.Inject(fakedns.Fault{Failure: fakedns.Failure(f.Mode), Name: f.Name, Clients: f.For}))
+	case faults.DNSDelay:
+		return outcome.Bad(in.dns.Inject(fakedns.Fault{Delay: f.Delay, Name: f.Name, Clients: f.For}))
+	}
+	return nil
+}
+
+// healOne ends the oldest fault with that line, by putting the others in force anew.
+func (in *Infra) healOne(heal faults.Heal) error {
+	if heal.Area() == faults.AreaDisk {
+		return in.healOneDisk(heal)
+	}
+	ended, left := takeOut(in.active, heal)
+	if ended == nil {
+		return nil
+	}
+	if heal.Area() == faults.AreaDNS {
+		in.dns.Heal()
+		for _, fault := range left {
+			if err := in.spoilDNS(fault); err != nil {
+				return err
+			}
+		}
+	} else if err := in.setLinks(left); err != nil {
+		return err
+	}
+	in.active = left
+	in.sv.Emit(faultEvent(reports.KindHeal, ended))
+	return nil
+}
+
+// takeOut returns the fault that heal ends, or nil, and the others.
+func takeOut(active []faults.Fault, heal faults.Heal) (ended faults.Fault, left []faults.Fault) {
+	at := slices.IndexFunc(active, func(f faults.Fault) bool { return f.String() == heal.Line })
+	if at < 0 {
+		return nil, active
+	}
+	return active[at], slices.Concat(active[:at], active[at+1:])
 }
 
 // Heals returns what would end the faults that are in force.

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/world/supervise"
 )
 
@@ -22,9 +23,10 @@ import (
 type Ledger struct {
 	mu sync.Mutex
 
-	epoch  int
-	leader string           // the host that was the last to win an election
-	runs   []*supervise.Run // of etcd
+	epoch    int
+	leader   string             // the host that was the last to win an election
+	runs     []*supervise.Run   // of etcd
+	versions []etcdconf.Version // of those runs
 
 	table   Table
 	version int  // counts all that makes a view stale that was asked for earlier
@@ -32,8 +34,8 @@ type Ledger struct {
 	outside int  // running programs, which make no such calls through the harness
 	blind   bool // one of those may be changing the table
 
-	removed    []uint64 // by the harness
-	anyRemoved bool     // by whomever
+	removed    []uint64 // by the harness, in this epoch
+	anyRemoved bool     // perhaps, and by whomever
 	joining    []*supervise.Service
 }
 
@@ -51,6 +53,13 @@ func (l *Ledger) LastLeader() string {
 	return l.leader
 }
 
+// RanBefore reports whether any member has ever run a release before 3.minor.
+func (l *Ledger) RanBefore(minor int) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.ContainsFunc(l.versions, func(v etcdconf.Version) bool { return v.Before(minor) })
+}
+
 // NoteRemoved records that the harness has removed a member.
 func (l *Ledger) NoteRemoved(id uint64) {
 	l.mu.Lock()
@@ -65,7 +74,7 @@ func (l *Ledger) WasRemoved(id uint64) bool {
 	return slices.Contains(l.removed, id)
 }
 
-// AnyRemoved reports whether anyone has removed any member.
+// AnyRemoved reports whether anyone may have removed any member.
 func (l *Ledger) AnyRemoved() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -9,20 +9,18 @@ import (
 )
 
 func TestOnlyTheCommandsThemselvesExcuseTheOracles(t *testing.T) {
-	for _, tc := range []struct {
-		line                     string
-		restores, changesMembers bool
-	}{
-		{"etcdctl get last-restore", false, false},
-		{"etcdctl put members 3", false, false},
-		{"etcdctl --debug member remove 1", false, true},
-		{"etcdutl snapshot restore /db", true, false},
-		{"curl http://n1:2379/v3/cluster/member/add", false, true},
-		{"agent", false, true},
+	for line, want := range map[string]bool{
+		"etcdctl put members 3":                     false,
+		"etcdctl --debug member remove 1":           true,
+		"etcdutl snapshot restore /db":              false,
+		"curl http://n1:2379/v3/cluster/member/add": true,
+		"agent --restore":                           true,
 	} {
-		words := strings.Fields(tc.line)
-		if restores, changes := intent(words[0], words[1:]); restores != tc.restores || changes != tc.changesMembers {
-			t.Errorf("%s: restores %v, changes members %v", tc.line, restores, changes)
+		var l Ledger
+		words := strings.Fields(line)
+		l.Observe(reports.Event{Kind: reports.KindStart, Program: words[0], Start: &reports.Start{Args: words[1:]}})
+		if l.blind != want || l.Epoch() != 0 {
+			t.Errorf("%s: may change members %v, epoch %d", line, l.blind, l.Epoch())
 		}
 	}
 }
@@ -59,8 +57,12 @@ func TestAWipedClusterBeginsAnEpoch(t *testing.T) {
 		if l.Epoch() != 0 {
 			t.Fatal("an epoch began while n2 kept the cluster")
 		}
+		l.NoteRemoved(7)
 		worldtest.OK(t, fx.Shutdown("n1", "n2"))
 		worldtest.OK(t, fx.Start("n1"))
+		if l.WasRemoved(7) {
+			t.Error("a removal has outlived its epoch, although a founder gets its old ID again")
+		}
 		if l.Epoch() != 1 {
 			t.Fatalf("all were down and one began without data, but the epoch is %d", l.Epoch())
 		}

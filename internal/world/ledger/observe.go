@@ -10,7 +10,7 @@ import (
 	"github.com/etcdsim/etcdsim/reports"
 )
 
-// Observe follows elections, removals, and the programs that may change the cluster unseen.
+// Observe follows elections, and the programs that may change the cluster unseen.
 func (l *Ledger) Observe(e reports.Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -19,16 +19,11 @@ func (l *Ledger) Observe(e reports.Event) {
 		if _, won := etcdlog.ElectionIn(e.Text); won {
 			l.leader = e.Host
 		}
-		l.anyRemoved = l.anyRemoved || e.Program == engine.Etcd && etcdlog.RemovesMember(e.Text)
 	case e.Program == engine.Etcd || e.Program == engine.Client || e.Program == engine.Dig || e.Program == engine.Load:
 	case e.Kind == reports.KindStart:
 		l.outside++
-		restores, changesMembers := intent(e.Program, e.Start.Args)
-		if restores {
-			l.epoch++
-		}
-		if restores || changesMembers {
-			l.blind = true
+		if changesMembers(e.Program, e.Start.Args) {
+			l.blind, l.anyRemoved = true, true
 			l.forgetTable()
 		}
 	case e.Kind == reports.KindExit:
@@ -41,37 +36,39 @@ func (l *Ledger) Observe(e reports.Event) {
 	}
 }
 
-// intent tells from its arguments what a program may do.
-func intent(program string, args []string) (restores, changesMembers bool) {
-	mentions := func(word string) bool {
-		return slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, word) })
-	}
+// changesMembers tells from its arguments whether a program may change the table.
+func changesMembers(program string, args []string) bool {
 	switch program {
 	case engine.Etcdctl, engine.Etcdutl:
-		return slices.Contains(args, "snapshot") && slices.Contains(args, "restore"), slices.Contains(args, "member")
+		return slices.Contains(args, "member")
 	case engine.Curl:
-		return false, mentions("member")
+		return slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "member") })
 	}
-	return mentions("restore"), true
+	return true
 }
 
-// Starting notices the starts that begin a new epoch.
+// Starting notices the starts that begin a new epoch. A restore begins one when a member
+// starts on what it wrote, whoever made it and however long ago.
 func (l *Ledger) Starting(r *supervise.Run) {
-	cfg := r.Config()
+	if !r.IsMember() {
+		return
+	}
+	cfg, version := r.Config(), r.Host.Version()
 	l.mu.Lock()
 	earlier := l.runs
-	l.runs = append(l.runs, r)
+	l.runs, l.versions = append(l.runs, r), append(l.versions, version)
 	l.mu.Unlock()
 	forced := cfg.ForcesNewCluster() && r.HadData
 	// If all are down and one begins anew, what the old cluster promised is void.
 	refounded := !r.HadData && !cfg.JoinsExisting() && !slices.ContainsFunc(earlier, (*supervise.Run).IsLive) &&
 		slices.ContainsFunc(earlier, func(other *supervise.Run) bool { return other.Service == r.Service && wasMember(other) })
-	if !forced && !refounded {
+	if !forced && !refounded && !r.Restored {
 		return
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.epoch++
+	l.removed = nil // a founder gets the same ID again
 	l.forgetTable()
 	if forced {
 		l.table.Forced, l.table.Doubts = true, nil

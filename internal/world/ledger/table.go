@@ -95,6 +95,7 @@ func (l *Ledger) EndCall(e Edit, answer Answer) (version int) {
 	case Acknowledged:
 		l.table.apply(e)
 	case Unclear:
+		l.anyRemoved = l.anyRemoved || e.Verb == Remove
 		l.table.Doubts, l.table.Forced = append(l.table.Doubts, e), false
 	case Refused:
 	}

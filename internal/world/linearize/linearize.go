@@ -57,6 +57,7 @@ type History struct {
 	clock    int64
 	entries  []*entry
 	answered int
+	firstAt  time.Duration // of the first answer
 }
 
 // Call records that a request is about to be sent. Until answer is called, it
@@ -71,6 +72,9 @@ func (h *History) Call(op Op, at time.Duration) (answer func(found string, at ti
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.clock++
+		if h.answered == 0 {
+			h.firstAt = at
+		}
 		h.answered++
 		e.found, e.ended, e.took = found, h.clock, at-e.calledAt
 	}
@@ -81,6 +85,13 @@ func (h *History) Answered() int {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.answered
+}
+
+// FirstAnswer returns when the first answer came, if one did.
+func (h *History) FirstAnswer() (at time.Duration, ok bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.firstAt, h.answered > 0
 }
 
 // Check returns an error that shows the first answer that no order of the requests explains.

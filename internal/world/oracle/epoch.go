@@ -12,6 +12,7 @@ type epochFacts struct {
 	number    int
 	leaders   map[uint64]string // member IDs by term
 	clusterID string
+	highest   cluster.Reading
 	seenOn    string // the host that told the cluster ID first
 }
 
@@ -23,7 +24,22 @@ func (j *Judge) facts() *epochFacts {
 	return &j.epoch
 }
 
-// Observe follows elections.
+// highest returns the highest revision that was seen in this epoch.
+func (j *Judge) highest() cluster.Reading {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.facts().highest
+}
+
+func (j *Judge) noteRevision(rd cluster.Reading, epoch int) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if facts := j.facts(); facts.number == epoch && rd.Revision > facts.highest.Revision {
+		facts.highest = rd
+	}
+}
+
+// Observe follows the elections that are logged, which includes those between two inspections.
 func (j *Judge) Observe(e reports.Event) {
 	if e.Kind != reports.KindLog {
 		return

@@ -1,20 +1,26 @@
 package oracle
 
 import (
+	"net/netip"
+	"net/url"
 	"slices"
+	"strings"
+	"sync/atomic"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcddata"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/internal/world/supervise"
 )
 
-// A watchedRun is a run of a member, with what was true when it began.
+// A watchedRun is a run of a service, with what was true when it began.
 type watchedRun struct {
 	*supervise.Run
 	// mustJoin says that it was to join a cluster that had acknowledged exactly
 	// the members that it was configured with, and that nothing would retry.
-	mustJoin    bool
-	endedBefore bool // the oracles were turned on
+	mustJoin bool
+	excused  atomic.Bool // it ended by design, or before the oracles were turned on
 }
 
 // Starting hears of each run before it begins.
@@ -24,10 +30,12 @@ func (j *Judge) Starting(r *supervise.Run) {
 		j.ledger.HoldsExactly(cfg.InitialPeerURLs())
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.runs = append(j.runs, watchedRun{Run: r, mustJoin: mustJoin})
+	// A program that embeds etcd is heard of again. Others may be reading the old list.
+	others := slices.DeleteFunc(slices.Clone(j.runs), func(other *watchedRun) bool { return other.Run == r })
+	j.runs = append(others, &watchedRun{Run: r, mustJoin: mustJoin})
 }
 
-// unaskedExit finds a member that ended by itself, neither by design nor as the scenario
+// unaskedExit finds a service that ended by itself, neither by design nor as the scenario
 // asserted. Panics are the supervisor's to report.
 func (j *Judge) unaskedExit() error {
 	j.mu.Lock()
@@ -38,35 +46,70 @@ func (j *Judge) unaskedExit() error {
 	}
 	for _, r := range runs {
 		end := r.End()
-		if r.endedBefore || end == nil || end.Asked || end.Requeued || end.Panic != "" || r.byDesign(end) || r.wasAsserted(runs) {
+		if r.excused.Load() || end == nil || end.Asked || end.Requeued || end.Panic != "" || r.wasAsserted(runs) {
+			continue
+		}
+		if j.byDesign(r, end) {
+			r.excused.Store(true)
 			continue
 		}
 		return outcome.Cause{Kind: outcome.Exited, Quote: etcdlog.LastWords(end.Log)}.Failf(
-			"oracle \"no exit\": %s %s\nif that is expected, assert it with \"exited %s PATTERN\"", r.Service, r.Ending(), r.Host.Name)
+			"oracle \"no exit\": %s %s\nif that is expected, assert it with \"exited %s PATTERN\"", r.Service, r.Ending(), r.Service.Arguments())
 	}
 	return nil
 }
 
 // wasAsserted reports whether the scenario expected this exit, or that of an automatic restart before or after it.
-func (r watchedRun) wasAsserted(runs []watchedRun) bool {
-	return slices.ContainsFunc(runs, func(other watchedRun) bool {
+func (r *watchedRun) wasAsserted(runs []*watchedRun) bool {
+	return slices.ContainsFunc(runs, func(other *watchedRun) bool {
 		end := other.End()
 		return end != nil && end.Asserted && other.Service == r.Service && other.Request == r.Request
 	})
 }
 
-// byDesign reports whether etcd is meant to exit in the run's situation.
-func (r watchedRun) byDesign(end *supervise.End) bool {
-	lastWords := etcdlog.LastWords(end.Log)
+// byDesign reports whether the program is meant to exit in the run's situation.
+func (j *Judge) byDesign(r *watchedRun, end *supervise.End) bool {
 	switch {
-	case end.MetDiskFault && slices.ContainsFunc(end.Log, etcdlog.BlamesDisk):
+	case end.MetDiskFault && (r.Config().LogFile() != "" || slices.ContainsFunc(end.Log, etcdlog.BlamesDisk)):
+		return true // a log file on a broken disk takes no line
+	case !r.IsMember():
+		return end.Code == 0
+	case j.wasRemoved(r.MemberID()) || slices.ContainsFunc(end.Log, etcdlog.WasRemoved):
 		return true
-	case slices.ContainsFunc(end.Log, etcdlog.WasRemoved):
-		return true
-	case r.HadData:
-		return false
+	}
+	return !r.HadData && r.gaveUpOnOthers(end)
+}
+
+// wasRemoved reports whether the harness has removed a member, or some member's database says that someone has.
+func (j *Judge) wasRemoved(id uint64) bool {
+	return id != 0 && (j.ledger.WasRemoved(id) || slices.ContainsFunc(j.sv.Hosts(), func(h *supervise.Host) bool {
+		store, err := h.Member().Store(etcddata.Options{})
+		return err == nil && slices.Contains(store.Removed, id)
+	}))
+}
+
+// gaveUpOnOthers reports whether a first start ended for what peers, DNS or discovery told it.
+// It rests on the configuration and on the fatal line, which every log level shows.
+func (r *watchedRun) gaveUpOnOthers(end *supervise.End) bool {
+	cfg, lastWords := r.Config(), etcdlog.LastWords(end.Log)
+	switch {
 	case r.mustJoin && etcdlog.CountsOtherMembers(lastWords):
 		return false
+	case etcdlog.BlamesPeers(lastWords):
+		return true
+	case !cfg.Discovers():
+		return hasPeerNames(cfg) && etcdlog.BlamesResolver(lastWords)
+	case cfg.QuietedBy() != "" && end.Code == 1 && !slices.ContainsFunc(end.Log, etcdlog.IsFatal):
+		return true // etcd reports some failures of discovery with a mere warning
 	}
-	return etcdlog.GivesUpFirstStart(lastWords)
+	return etcdlog.BlamesDiscovery(lastWords) || etcdlog.BlamesResolver(lastWords)
+}
+
+// hasPeerNames reports whether a start has to resolve a name.
+func hasPeerNames(cfg etcdconf.Config) bool {
+	urls := append(etcdconf.ParseURLs(strings.Join(cfg.InitialPeerURLs(), ",")), cfg.AdvertisedURLs(etcdconf.Peer)...)
+	return slices.ContainsFunc(urls, func(u *url.URL) bool {
+		_, err := netip.ParseAddr(u.Hostname())
+		return err != nil && !etcdconf.IsLoopback(u)
+	})
 }

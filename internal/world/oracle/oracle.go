@@ -1,20 +1,20 @@
 // Package oracle checks what must hold under any fault.
 //
 // An assertion is asked for by a line of a scenario. An oracle needs no such line: once
-// the [Judge] is active it follows events, inspects the members every two seconds, and
-// keeps the first breach, which fails the run at its end. There are oracles for
+// the [Judge] is active it follows events, inspects the members every two seconds and
+// at the end, and keeps the first breach, which fails the run at its end. There are oracles for
 //
 //   - no exit that nothing asked for;
 //   - a member table that follows what etcd acknowledged;
 //   - one cluster ID, and one leader in a term;
-//   - equal hashes of the keys and values;
+//   - equal hashes of the keys and values, and no revision that falls behind;
+//   - equal leases, users and roles, at the end;
 //   - a linearizable history of the workload.
 //
-// Each breach has a typed cause. The package injects nothing, and knows nothing of chaos.
+// None needs a login or a line of the log. Each breach has a typed cause. The package injects nothing, and knows nothing of chaos.
 package oracle
 
 import (
-	"slices"
 	"sync"
 	"time"
 
@@ -33,17 +33,13 @@ type Judge struct {
 	ledger  *ledger.Ledger
 
 	// Processes take mu as they log, so it is never held across a call to the supervisor.
-	mu     sync.Mutex
-	active bool
-	breach error // the first
-	users  []usersOracle
-	runs   []watchedRun
-	epoch  epochFacts
-}
-
-type usersOracle struct {
-	name  string
-	check func() error
+	mu      sync.Mutex
+	active  bool
+	breach  error // the first
+	ticking bool
+	users   []Users
+	runs    []*watchedRun
+	epoch   epochFacts
 }
 
 // New returns a judge that follows the world from now on, but is not active yet.
@@ -59,10 +55,9 @@ func (j *Judge) Activate() {
 	j.mu.Lock()
 	wasActive := j.active
 	j.active = true
-	if !wasActive {
-		j.runs = slices.Clone(j.runs)
-		for i := range j.runs {
-			j.runs[i].endedBefore = !j.runs[i].IsLive()
+	for _, r := range j.runs {
+		if !wasActive && !r.IsLive() {
+			r.excused.Store(true)
 		}
 	}
 	j.mu.Unlock()
@@ -71,11 +66,34 @@ func (j *Judge) Activate() {
 	}
 	// Without a quorum this finds nothing out, and the first inspection that does takes its place.
 	j.inspect()
+	j.askUsers()
+	j.keepLooking()
+}
+
+// keepLooking starts the regular inspections, unless they have begun.
+func (j *Judge) keepLooking() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.ticking {
+		return
+	}
+	j.ticking = true
 	go func() {
 		for j.sv.Sleep(inspectionInterval) == nil {
-			j.inspect()
+			if j.Active() {
+				j.inspect()
+			}
+			j.askUsers()
 		}
 	}()
+}
+
+// Finish has every oracle look once more, and more closely.
+func (j *Judge) Finish() {
+	if j.Active() {
+		j.inspectLast()
+	}
+	j.askUsers()
 }
 
 // Active reports whether the oracles are on.
@@ -83,13 +101,6 @@ func (j *Judge) Active() bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.active
-}
-
-// Add adds a check of the user's, which each inspection calls.
-func (j *Judge) Add(name string, check func() error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.users = append(j.users, usersOracle{name, check})
 }
 
 // Err returns the first breach.
@@ -103,12 +114,19 @@ func (j *Judge) Err() error {
 	return j.unaskedExit()
 }
 
-// report records what an oracle found, if it is the first breach while the oracles are on.
+// report records what one of the built-in oracles found, while those are on.
 func (j *Judge) report(oracle string, err error) {
+	if j.Active() {
+		j.record(oracle, err)
+	}
+}
+
+// record keeps the first breach.
+func (j *Judge) record(oracle string, err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	switch {
-	case err == nil || j.breach != nil || !j.active:
+	case err == nil || j.breach != nil:
 	case outcome.Fatal(err):
 		j.breach = err
 	default:
@@ -120,46 +138,4 @@ func (j *Judge) report(oracle string, err error) {
 func breachOf(oracle string, err error) error {
 	cause, _ := outcome.CauseOf(err)
 	return cause.Failf("oracle %q: %w", oracle, err)
-}
-
-// inspect asks every running member once, and judges the answers.
-func (j *Judge) inspect() {
-	type reading struct {
-		cluster.View
-		current bool // it had applied all that was committed when the inspection began
-	}
-	epoch, version := j.ledger.Epoch(), j.ledger.Version()
-	var current []*supervise.Run
-	for _, rd := range supervise.InParallel(j.sv.StayingMembers(), func(r *supervise.Run) reading {
-		current := r.Probe.Read(false) == nil
-		v, err := j.cluster.ViewOf(r)
-		return reading{v, current && err == nil}
-	}) {
-		if rd.Run == nil || j.ledger.Epoch() != epoch {
-			continue
-		}
-		j.report("one cluster", j.checkClusterID(rd.View))
-		if rd.current {
-			current = append(current, rd.Run)
-			j.cluster.Adopt(rd.View, version)
-		}
-	}
-	differ, _ := j.cluster.CompareHashes(current) // under faults, a member need not answer
-	if j.ledger.Epoch() == epoch {
-		j.report("equal hashes", differ)
-	}
-	j.mu.Lock()
-	users := j.users
-	j.mu.Unlock()
-	for _, o := range users {
-		j.report(o.name, o.run())
-	}
-}
-
-func (o usersOracle) run() error {
-	err := o.check()
-	if err == nil || outcome.Fatal(err) {
-		return err
-	}
-	return outcome.Cause{Kind: outcome.UsersOracle, Subject: o.name, Quote: err.Error()}.Failf("%w", err)
 }

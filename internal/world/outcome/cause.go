@@ -19,6 +19,8 @@ const (
 	CommandFailed Kind = "command-failed"
 	WrongTable    Kind = "wrong-table"
 	TablesDiffer  Kind = "tables-differ"
+	Alarmed       Kind = "alarmed" // the subject is the alarm
+	LearnerBehind Kind = "learner-behind"
 	StrayMember   Kind = "stray-member"
 )
 
@@ -29,6 +31,8 @@ const (
 	TwoLeaders      Kind = "two-leaders"
 	TwoClusters     Kind = "two-clusters"
 	HashesDiffer    Kind = "hashes-differ"
+	RevisionBehind  Kind = "revision-behind"
+	StoresDiffer    Kind = "stores-differ" // the subject is the kind of item, such as "lease"
 	NotLinearizable Kind = "not-linearizable"
 	UsersOracle     Kind = "users-oracle" // the subject is its name
 

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
-	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	"google.golang.org/grpc"
 
 	"github.com/etcdsim/etcdsim/reports"
@@ -60,32 +59,10 @@ func (p *Probe) View() (View, error) {
 	return v, nil
 }
 
-// Read makes the cheapest read that there is: a linearizable one shows that the
-// member has a quorum and has applied all that was committed.
-func (p *Probe) Read(serializable bool) error {
-	return p.Call(ReadLimit, func(ctx context.Context, conn *grpc.ClientConn) error {
-		for {
-			_, err := pb.NewKVClient(conn).Range(ctx, &pb.RangeRequest{Key: []byte("health"), Serializable: serializable})
-			if !Is(err, rpctypes.ErrGRPCLeaderChanged) { // every client retries this one
-				return err
-			}
-		}
-	})
-}
-
 // Status asks for the member's role, term and revision.
 func (p *Probe) Status() (resp *pb.StatusResponse, err error) {
 	err = p.Call(LocalLimit, func(ctx context.Context, conn *grpc.ClientConn) (err error) {
 		resp, err = pb.NewMaintenanceClient(conn).Status(ctx, &pb.StatusRequest{})
-		return err
-	})
-	return resp, err
-}
-
-// HashKV asks for a hash of the keys and values up to a revision, or to the newest for zero.
-func (p *Probe) HashKV(revision int64) (resp *pb.HashKVResponse, err error) {
-	err = p.Call(RequestLimit, func(ctx context.Context, conn *grpc.ClientConn) (err error) {
-		resp, err = pb.NewMaintenanceClient(conn).HashKV(ctx, &pb.HashKVRequest{Revision: revision})
 		return err
 	})
 	return resp, err

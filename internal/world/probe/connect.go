@@ -44,6 +44,9 @@ func (p *Probe) listener(port etcdconf.Port) (listener, error) {
 	if l, ok := findListener(p.target.Config(), port, p.target.Listeners()); ok {
 		return l, nil
 	}
+	if len(p.target.Config().ListenURLs(port)) == 0 {
+		return listener{}, fmt.Errorf("%w; add an http or https URL to --%s", errNoTCP, port.ListenFlag())
+	}
 	return listener{}, fmt.Errorf("it has no TCP listener for %ss", port)
 }
 

@@ -29,6 +29,21 @@ func wantsLogin(err error) bool {
 		err != nil && strings.Contains(err.Error(), "revision of auth store is old")
 }
 
+// IsLearners reports whether err is a learner's refusal of a request that only voters take.
+func IsLearners(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "not supported for learner")
+}
+
+var errNoTCP = errors.New("it has no TCP listener, and the harness reaches no Unix socket")
+
+// ShutOut reports whether err says nothing of the member, only that the probe had no way in.
+func ShutOut(err error) bool {
+	if login, ok := errors.AsType[*loginError](err); ok {
+		return Answered(login.cause)
+	}
+	return wantsLogin(err) || errors.Is(err, errNoTCP) || err != nil && strings.Contains(err.Error(), "remote error: tls: ")
+}
+
 // Explain puts the error of a request into words that are the same in every run.
 func Explain(err error) string {
 	text := status.Convert(err).Message()

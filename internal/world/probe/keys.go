@@ -16,6 +16,8 @@ import (
 // Keys are what the probes of one world have to get in with. The zero value has none.
 type Keys struct {
 	Authorities pki.Store
+	// Others returns the probes of all running members. A learner logs nobody in, but takes a voter's token.
+	Others func() []*Probe
 
 	mu             sync.Mutex
 	user, password string

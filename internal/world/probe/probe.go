@@ -2,8 +2,8 @@
 //
 // A probe connects from the member's own host, to wherever the process has bound its
 // ports, with a certificate that the member will accept. So no fault of the network,
-// of DNS or of certificates blinds it. It knows neither who asks nor any other
-// member, and it judges no answer.
+// of DNS or of certificates blinds it. It does not know who asks, turns to another
+// member only to log in, and judges no answer.
 package probe
 
 import (
@@ -84,7 +84,7 @@ func (p *Probe) Call(limit time.Duration, request func(context.Context, *grpc.Cl
 	if login.Name == "" || !wantsLogin(err) {
 		return err
 	}
-	resp, refusal := pb.NewAuthClient(conn).Authenticate(ctx, login)
+	resp, refusal := p.authenticate(ctx, conn, login)
 	if Is(refusal, rpctypes.ErrGRPCAuthNotEnabled) {
 		resp = &pb.AuthenticateResponse{}
 	} else if refusal != nil {
@@ -94,6 +94,22 @@ func (p *Probe) Call(limit time.Duration, request func(context.Context, *grpc.Cl
 	p.token, p.tokenFor = resp.Token, credentials
 	p.mu.Unlock()
 	return request(withToken(ctx, resp.Token), conn)
+}
+
+func (p *Probe) authenticate(ctx context.Context, conn *grpc.ClientConn, login *pb.AuthenticateRequest) (*pb.AuthenticateResponse, error) {
+	resp, err := pb.NewAuthClient(conn).Authenticate(ctx, login)
+	if !IsLearners(err) || p.keys.Others == nil {
+		return resp, err
+	}
+	for _, other := range p.keys.Others() {
+		if conn, down := other.connection(); down == nil && other != p {
+			resp, err = pb.NewAuthClient(conn).Authenticate(ctx, login)
+			if Answered(err) && !IsLearners(err) {
+				break
+			}
+		}
+	}
+	return resp, err
 }
 
 func withToken(ctx context.Context, token string) context.Context {

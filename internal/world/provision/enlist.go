@@ -3,6 +3,7 @@ package provision
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
@@ -28,21 +29,24 @@ func (p *Provisioner) Enlist(s *supervise.Service, id uint64, table reports.Tabl
 		name, own := m.Name, s.NextConfig().Name()
 		if m.ID == id {
 			name = own
-		} else if name == "" || name == own || name == "default" {
+		} else if name == "" || name == own || name == etcdconf.DefaultName || sharesName(m, table) {
 			name = fmt.Sprintf("%x", m.ID)
 		}
 		for _, url := range m.PeerURLs {
 			peers = append(peers, name+"="+url)
 		}
 	}
-	s.Configure(func(l *etcdconf.Launch) {
+	return s.Reconfigure(func(l *etcdconf.Launch) {
 		for _, flag := range []string{"discovery", "discovery-srv", "discovery-srv-name", "discovery-token", "discovery-endpoints"} {
 			l.Unset(flag)
 		}
 		l.Set("initial-cluster", strings.Join(peers, ","))
 		l.Set("initial-cluster-state", "existing")
 	})
-	return nil
+}
+
+func sharesName(m reports.Member, table reports.Table) bool {
+	return slices.ContainsFunc(table, func(other reports.Member) bool { return other.ID != m.ID && other.Name == m.Name })
 }
 
 // shareTrust gives h the authorities of a peer and a certificate like the peer's,

@@ -118,7 +118,7 @@ func (p *Provisioner) equip(s *supervise.Service, st Style) error {
 	if addr.Is6() {
 		everywhere = "[::]"
 	}
-	s.Configure(func(l *etcdconf.Launch) {
+	err := s.Reconfigure(func(l *etcdconf.Launch) {
 		l.SetDefault("name", h.Name)
 		l.SetDefault("data-dir", "/var/lib/etcd")
 		l.SetDefault("listen-client-urls", st.client.scheme()+everywhere+":2379")
@@ -128,8 +128,8 @@ func (p *Provisioner) equip(s *supervise.Service, st Style) error {
 		st.client.secure(l, etcdconf.Client)
 		st.peer.secure(l, etcdconf.Peer)
 	})
-	if p.Domain(h) != "" || st.domain == "" {
-		return nil
+	if err != nil || p.Domain(h) != "" || st.domain == "" {
+		return err
 	}
 	p.domains.Set(h, st.domain)
 	return p.publish(h, st)

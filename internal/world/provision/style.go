@@ -34,7 +34,7 @@ func (p *Provisioner) StyleOf(r *supervise.Run) Style {
 				tls:    u.Scheme == "https",
 				auto:   cfg.Get(port.TLSFlag("cert-file")) == "",
 				verify: cfg.Get(port.TLSFlag("trusted-ca-file")) != "",
-				names:  err != nil && dotted,
+				names:  err != nil && dotted && !etcdconf.IsLoopback(u),
 			}
 			if ps.names {
 				st.domain = cmp.Or(st.domain, domain)

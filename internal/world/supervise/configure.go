@@ -62,6 +62,24 @@ func (s *Service) Configure(change func(*etcdconf.Launch)) {
 	change(&s.launch)
 }
 
+// Reconfigure is Configure for settings of etcd: it edits the configuration file, if etcd reads one.
+func (s *Service) Reconfigure(change func(*etcdconf.Launch)) error {
+	cfg := s.launchConfig()
+	if !cfg.FromFile {
+		s.Configure(change)
+		return nil
+	}
+	name := s.Host.File(cfg.Dir, etcdconf.Config{Launch: cfg.Launch}.Get("config-file"))
+	data, err := s.sv.Files.ReadFile(name)
+	if err == nil {
+		data, err = etcdconf.ChangeFile(data, change)
+	}
+	if err != nil {
+		return outcome.Badf("cannot edit %s, the --config-file of %s: %s", name, s, err.Error())
+	}
+	return s.sv.Files.WriteFile(name, data)
+}
+
 // A Policy says how a service is run. In [Supervisor.SetPolicy] a zero field changes nothing.
 type Policy struct {
 	Restart      Restart

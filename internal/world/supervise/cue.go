@@ -58,9 +58,25 @@ func (sv *Supervisor) Breakpoint(name string, cue Cue) error {
 }
 
 func (sv *Supervisor) addWait(name string, w *Wait) error {
-	return sv.change([]string{name}, sv.Service, func(s *Service) {
+	return sv.EachService([]string{name}, func(s *Service) error {
+		if r := s.Live(); r != nil {
+			if err := r.checkCue(w.cue); err != nil {
+				return err
+			}
+		}
+		sv.mu.Lock()
+		defer sv.mu.Unlock()
 		w.service, s.waits = s, append(s.waits, w)
+		return nil
 	})
+}
+
+// Unseen returns an error if the log level may have hidden the line of a cue that never came.
+func (w *Wait) Unseen() error {
+	if _, isLine := w.cue.(Line); isLine && w.service.logGap() != "" {
+		return outcome.Badf("there is no telling whether the cue came: %s\n%s", w.Missed(), w.service.logGap())
+	}
+	return nil
 }
 
 // Reached waits for the cue, and reports false if the wait was cancelled. The process

@@ -19,12 +19,15 @@ type ExitOptions struct {
 // it matches, and the repeats of that under a restart policy, are then expected.
 func (sv *Supervisor) Exited(opts ExitOptions, names ...string) error {
 	return sv.EachService(names, func(s *Service) error {
+		gap := s.logGap()
 		sv.mu.Lock()
 		defer sv.mu.Unlock()
 		r := s.finished
 		switch {
 		case sv.aborted != nil:
 			return sv.aborted
+		case s.latest == nil:
+			return outcome.Unseen(outcome.Failf("want %s to have exited, but it was never started", s))
 		case r == nil:
 			return outcome.Failf("want %s to have exited, but it %s", s, s.describe())
 		case r.exit.Asked:
@@ -32,7 +35,7 @@ func (sv *Supervisor) Exited(opts ExitOptions, names ...string) error {
 		case opts.Code != nil && r.exit.Code != *opts.Code:
 			return outcome.Failf("want %s to have exited with code %d, but it %s", s, *opts.Code, r.ending())
 		case opts.Pattern != nil && !r.log.contains(opts.Pattern, 0):
-			return outcome.Failf("want %s to have exited with output that matches `%s`, but no line does; it %s", s, opts.Pattern, r.ending())
+			return noMatch(gap, "want %s to have exited with output that matches `%s`, but no line does; it %s", s, opts.Pattern, r.ending())
 		}
 		r.asserted = true
 		expected := expectedPanic{r, opts.Pattern}
@@ -58,7 +61,8 @@ func (s *Service) excuses(r *Run) bool {
 			return true
 		}
 	}
-	return r.metDiskFault && (etcdlog.BlamesDisk(r.exit.Panic) || slices.ContainsFunc(r.log.lines, func(line string) bool {
+	// A broken disk takes no line that would blame it.
+	return r.metDiskFault && (r.config.LogFile() != "" || etcdlog.BlamesDisk(r.exit.Panic) || slices.ContainsFunc(r.log.lines, func(line string) bool {
 		return etcdlog.BlamesDisk(line) && strings.Contains(strings.ToLower(line), "panic")
 	}))
 }

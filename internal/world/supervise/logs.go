@@ -71,8 +71,10 @@ func (h *Host) Record(program string, line []byte) bool {
 	return ok
 }
 
-func (r *Run) onLine(line []byte) {
+// keep adds a line to the run's log, and reports whether some cue may match it.
+func (r *Run) keep(line []byte) (text string, awaited bool) {
 	r.sv.mu.Lock()
+	defer r.sv.mu.Unlock()
 	program := r.Service.Program
 	if r.embeds {
 		program = engine.Etcd
@@ -81,9 +83,11 @@ func (r *Run) onLine(line []byte) {
 	if ok {
 		r.log.lines = append(r.log.lines, text)
 	}
-	awaited := len(r.Service.waits) > 0
-	r.sv.mu.Unlock()
-	if ok && awaited {
+	return text, ok && len(r.Service.waits) > 0
+}
+
+func (r *Run) onLine(line []byte) {
+	if text, awaited := r.keep(line); awaited {
 		r.reach(func(c Cue) bool {
 			l, isLine := c.(Line)
 			return isLine && etcdlog.Matches(l.Pattern, text)
@@ -94,15 +98,16 @@ func (r *Run) onLine(line []byte) {
 // Logged asserts that each service's current or last run logged a matching line since Mark.
 func (sv *Supervisor) Logged(pattern *regexp.Regexp, names ...string) error {
 	return sv.EachService(names, func(s *Service) error {
+		gap := s.logGap()
 		sv.mu.Lock()
 		defer sv.mu.Unlock()
 		switch r := s.latest; {
 		case sv.aborted != nil:
 			return sv.aborted
 		case r == nil:
-			return outcome.Failf("want %s to have logged `%s`, but it was never started", s, pattern)
+			return outcome.Unseen(outcome.Failf("want %s to have logged `%s`, but it was never started", s, pattern))
 		case !r.log.contains(pattern, r.log.mark):
-			return outcome.Failf("want %s to have logged `%s`, but none of its %d lines matches; it %s",
+			return noMatch(gap, "want %s to have logged `%s`, but none of its %d lines matches; it %s",
 				s, pattern, len(r.log.lines)-r.log.mark, s.describe())
 		}
 		return nil
@@ -111,9 +116,21 @@ func (sv *Supervisor) Logged(pattern *regexp.Regexp, names ...string) error {
 
 // Mark hides the lines logged so far from Logged.
 func (sv *Supervisor) Mark(names ...string) error {
-	return sv.change(names, sv.Service, func(s *Service) {
-		if r := s.latest; r != nil {
+	return sv.EachService(names, func(s *Service) error {
+		if r := s.Latest(); r != nil {
+			r.readLogFile(false)
+			sv.mu.Lock()
+			defer sv.mu.Unlock()
 			r.log.mark, r.log.scans = len(r.log.lines), nil
 		}
+		return nil
 	})
+}
+
+// logGap is that of the latest run, if there is one.
+func (s *Service) logGap() string {
+	if r := s.Latest(); r != nil {
+		return r.logGap()
+	}
+	return ""
 }

@@ -55,8 +55,11 @@ func (l localEtcd) Embedded(flags []string) {
 	}
 	cfg := etcdconf.Config{Launch: etcdconf.Launch{Flags: flags, Dir: r.Config().Dir}}
 	hasData := l.host.hasData(cfg)
+	r.readLogFile(true)
+	defer r.announce()
 	sv.mu.Lock()
 	defer sv.mu.Unlock()
+	r.HadData = hasData
 	if r.embeds { // the program has closed one server and starts another
 		sv.Emit(reports.Event{Kind: reports.KindExit, Host: l.host.Name, Program: engine.Etcd, Exit: &reports.Exit{Asked: true}})
 	}

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"strings"
+	"sync/atomic"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
@@ -17,17 +18,21 @@ import (
 
 // A Run is one process of a service.
 type Run struct {
-	Service *Service
-	Host    *Host
-	Probe   *probe.Probe
-	HadData bool // its data directory held a WAL when it began
-	Retried bool // a restart policy or a program would start it again
+	Service  *Service
+	Host     *Host
+	Probe    *probe.Probe
+	HadData  bool // its data directory held a WAL when it began
+	Restored bool // that WAL was fresh from "snapshot restore"
+	Retried  bool // a restart policy or a program would start it again
 	// Request tells which request to start the run answers. Automatic restarts share it.
 	Request int
 
 	sv    *Supervisor
 	done  chan struct{} // closed once exit is set
 	rules systemd.Rules // those of its start
+
+	memberID atomic.Uint64
+	logFile  logFile
 
 	// Guarded by Supervisor.mu.
 	config       etcdconf.Config
@@ -50,6 +55,13 @@ func (r *Run) Config() etcdconf.Config {
 	r.sv.mu.Lock()
 	defer r.sv.mu.Unlock()
 	return r.config
+}
+
+// IsMember reports whether the process is etcd, or has embedded one.
+func (r *Run) IsMember() bool {
+	r.sv.mu.Lock()
+	defer r.sv.mu.Unlock()
+	return r.Service.Program == engine.Etcd || r.embeds
 }
 
 // IsPaused reports whether the scenario holds the process stopped.

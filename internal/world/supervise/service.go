@@ -41,6 +41,21 @@ type Service struct {
 
 func (s *Service) String() string { return s.Program + " on " + s.Host.Name }
 
+// Arguments returns how a script names the service.
+func (s *Service) Arguments() string {
+	if s.Program == engine.Etcd {
+		return s.Host.Name
+	}
+	return "-program=" + s.Program + " " + s.Host.Name
+}
+
+// Latest returns the run that is live, or else the last, or nil.
+func (s *Service) Latest() *Run {
+	s.sv.mu.Lock()
+	defer s.sv.mu.Unlock()
+	return s.latest
+}
+
 // A State is what a service is doing.
 type State string
 

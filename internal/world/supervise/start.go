@@ -84,11 +84,7 @@ func (s *Service) spawn() error {
 	s.latest, r.Request, r.metDiskFault = r, s.requests, h.diskBroken
 	r.Retried = s.mayRestart() || s.managed
 	sv.mu.Unlock()
-	if s.Program == engine.Etcd {
-		for _, o := range sv.observers {
-			o.Starting(r)
-		}
-	}
+	r.announce()
 	sv.Emit(reports.Event{Kind: reports.KindStart, Host: h.Name, Program: s.Program, Start: &reports.Start{
 		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: r.HadData,
 	}})
@@ -135,6 +131,10 @@ func (r *Run) watch() {
 	}
 	exit := reportExit(r.process.Exit())
 	r.removeRuntimeDirectories(exit)
+	r.readLogFile(true)
+	if r.IsMember() {
+		r.MemberID() // while the WAL is still there
+	}
 	sv.mu.Lock()
 	// A panic is the program's own doing, even on its way down.
 	exit.Asked = exit.Panic == "" && (r.stopping || r.killed)

@@ -48,7 +48,8 @@ type Observer interface {
 	// Observe gets each event. It may run in the goroutine of a simulated process and
 	// with the supervisor's lock held, so it must not block or call the supervisor.
 	Observe(reports.Event)
-	// Starting hears of each run of etcd before its process exists. It must not block.
+	// Starting hears of each run before its process exists, and again whenever a program
+	// is about to start etcd inside itself. It must not block.
 	Starting(*Run)
 }
 
@@ -81,6 +82,12 @@ type Supervisor struct {
 func New(cfg Config) *Supervisor {
 	sv := &Supervisor{Engine: cfg.Engine, Files: cfg.Files, programs: cfg.Programs, began: time.Now(), sink: cfg.Emit}
 	sv.ctx, sv.cancel = context.WithCancel(context.Background())
+	sv.Keys.Others = func() (probes []*probe.Probe) {
+		for _, r := range sv.StayingMembers() {
+			probes = append(probes, r.Probe)
+		}
+		return probes
+	}
 	return sv
 }
 
@@ -154,7 +161,7 @@ func (sv *Supervisor) panics() (all []error) {
 				if !s.excuses(r) {
 					err := outcome.Cause{Kind: outcome.Panicked, Subject: s.Program, Quote: r.exit.Panic}.Failf(
 						"%s panicked: %s", s, r.exit.Panic)
-					hint := fmt.Sprintf("\nif that is expected, assert it with \"exited -code=2 %s PATTERN\"", h.Name)
+					hint := fmt.Sprintf("\nif that is expected, assert it with \"exited -code=2 %s PATTERN\"", s.Arguments())
 					all = append(all, outcome.Frame("", err, hint))
 				}
 			}

@@ -2,6 +2,7 @@ package workdir
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -183,4 +184,18 @@ func withoutPath(err error) error {
 		return withoutPath(link.Err)
 	}
 	return err
+}
+
+// ReadAt passes an open file to read, for one that is too large to read whole. It returns read's error as it is.
+func (d *Dir) ReadAt(name string, read func(io.ReaderAt) error) error {
+	var file *os.File
+	err := d.onFile("read", name, func(name string) (err error) {
+		file, err = d.root.Open(name)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return read(file)
 }

@@ -48,6 +48,7 @@ func New(sv *supervise.Supervisor, l *ledger.Ledger, seed uint64) *Workload {
 type load struct {
 	*Workload
 	round   int // keeps its keys apart from those of an earlier load
+	began   time.Duration
 	stop    chan struct{}
 	clients sync.WaitGroup
 	history linearize.History
@@ -62,7 +63,7 @@ func (w *Workload) Start() error {
 		return outcome.Badf("the load is already running; end it with \"load stop\" first")
 	}
 	w.rounds++
-	l := &load{Workload: w, round: w.rounds, stop: make(chan struct{})}
+	l := &load{Workload: w, round: w.rounds, began: w.sv.Elapsed(), stop: make(chan struct{})}
 	w.running = l
 	for client := range loadClients {
 		l.clients.Go(func() { l.serve(client) })
@@ -71,6 +72,7 @@ func (w *Workload) Start() error {
 }
 
 // Stop ends the clients, reads each key once more from each member, and returns all that was seen.
+// It fails if the clients got no answer.
 func (w *Workload) Stop() (*linearize.History, error) {
 	w.mu.Lock()
 	l := w.running
@@ -81,12 +83,31 @@ func (w *Workload) Stop() (*linearize.History, error) {
 	}
 	close(l.stop)
 	l.clients.Wait()
+	if err := l.checkAnswered(); err != nil {
+		return nil, err
+	}
 	for key := range loadKeys {
 		for _, r := range w.sv.StayingMembers() {
 			l.request(r, linearize.Op{Kind: linearize.Get, Key: l.key(key)})
 		}
 	}
 	return &l.history, nil
+}
+
+// checkAnswered fails if the clients got no answer, or none until the very end: a member that
+// comes back just before the load stops answers a request or two, which check nothing.
+func (l *load) checkAnswered() error {
+	const lastMoment = time.Second
+	first, answered := l.history.FirstAnswer()
+	if answered && (l.sv.Elapsed()-first >= lastMoment || first-l.began < loadLimit) {
+		return nil
+	}
+	when := "while it ran"
+	if answered {
+		when = "before its last second"
+	}
+	return outcome.Unseen(outcome.Failf("no request of the load was answered %s, so it has checked nothing; "+
+		"it needs a member with a quorum, and \"login\" once auth is on", when))
 }
 
 // Running returns the history of a load that has not been stopped, or nil.

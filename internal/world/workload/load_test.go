@@ -9,7 +9,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/world/worldtest"
 )
 
-func TestALoadRecordsWhatWasNotAnswered(t *testing.T) {
+func TestALoadWithoutAnswersFails(t *testing.T) {
 	worldtest.Run(t, func(t *testing.T, fx worldtest.Fixture) {
 		w := New(fx.Supervisor, &ledger.Ledger{}, 1)
 		_, err := w.Stop()
@@ -18,11 +18,7 @@ func TestALoadRecordsWhatWasNotAnswered(t *testing.T) {
 		worldtest.OK(t, w.Start())
 		worldtest.WantError(t, w.Start(), outcome.ErrBadScenario, "already running")
 		time.Sleep(5 * time.Second)
-		running := w.Running()
-		history, err := w.Stop()
-		worldtest.OK(t, err)
-		if history != running || history.Answered() != 0 || w.Running() != nil {
-			t.Errorf("puppets answer nothing, but the history has %d answers", history.Answered())
-		}
+		_, err = w.Stop()
+		worldtest.WantError(t, err, outcome.ErrFailed, "no request of the load was answered")
 	})
 }
