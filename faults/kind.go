@@ -13,10 +13,14 @@ const (
 	KindMembership Kind = "membership" // members added, promoted, updated and removed
 	KindRecovery   Kind = "recovery"   // a forced new cluster that grows back
 	KindCode       Kind = "code"       // stalls, kills and losses of power at points in etcd's code
+	// KindMaintenance is snapshot transfers, defragmentation, compaction, snapshot saves and alarms.
+	KindMaintenance Kind = "maintenance"
 )
 
 // Kinds returns every kind.
-func Kinds() []Kind { return append(DefaultKinds(), KindMembership, KindRecovery, KindCode) }
+func Kinds() []Kind {
+	return append(DefaultKinds(), KindMembership, KindRecovery, KindCode, KindMaintenance)
+}
 
 // DefaultKinds returns the kinds that chaos picks from unless it is told others.
 func DefaultKinds() []Kind { return []Kind{KindProcess, KindPower, KindNetwork, KindDNS, KindDisk} }

@@ -32,6 +32,8 @@ type ChaosOptions struct {
 	// Background schedules the faults and their ends as concurrent steps, and
 	// returns at once. It allows only the default kinds.
 	Background bool
+	// KeepSettings leaves the members' flags and variables as they are.
+	KeepSettings bool
 }
 
 // Chaos turns on the oracles, and takes steps that the seed picks. Then it ends
@@ -56,6 +58,10 @@ func (w *World) Chaos(opts ChaosOptions) error {
 		return outcome.Badf("chaos cannot last for %v; want a duration above zero", opts.For)
 	}
 	plan, record := w.chooser.Plan(cmp.Or(opts.For, defaultChaos), opts.Kinds)
+	if opts.KeepSettings {
+		plan.Flags = nil
+		record.DropFlags()
+	}
 	return chaos.Run(chaos.World{
 		Target: stepTarget{w.hosts, w.infra, w.cluster, w.clients, w.tasks, w.judge, plan.Line},
 		Failed: func() bool { return w.unasked() != nil },

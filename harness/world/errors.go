@@ -45,7 +45,8 @@ func (e *placedError) Place() (file string, line int) { return e.file, e.line }
 // Unasked returns each panic and breach so far, where [World.Err] returns only the first.
 // It is for etcdsim's own use.
 func (w *World) Unasked() []error {
-	all := append(w.hosts.Panics(), w.judge.Err(), oracle.CheckHistory(w.workload.Running()))
+	all := append(w.hosts.Panics(), w.hosts.Hung(), w.judge.Err(), oracle.CheckHistory(w.workload.Running()),
+		oracle.CheckLoad(w.traffic.Peek(), w.cluster.HostOf))
 	return slices.DeleteFunc(all, func(err error) bool { return err == nil })
 }
 

@@ -32,7 +32,7 @@ type LoadOptions struct {
 
 // StartLoadWith starts clients on hosts, where faults can hit them. [World.StopLoad] then
 // judges all that they saw by a model of etcd. They use keys that begin with "~", and compact
-// the whole store. It needs the simulator.
+// the whole store. It implies [World.DemandShutdowns], and needs the simulator.
 func (w *World) StartLoadWith(opts LoadOptions) error {
 	if err := w.noLoad(); err != nil {
 		return err
@@ -44,6 +44,7 @@ func (w *World) StartLoadWith(opts LoadOptions) error {
 	for _, kind := range opts.Kinds {
 		kinds = append(kinds, traffic.Kind(kind))
 	}
+	w.hosts.DemandShutdowns()
 	return w.traffic.Start(traffic.Options{Kinds: kinds, Rate: opts.Rate, On: opts.On})
 }
 

@@ -52,7 +52,7 @@ func (w *World) Finish() (err error) {
 	if w.unasked() != nil {
 		return nil
 	}
-	if w.workload.Running() != nil {
+	if w.workload.Running() != nil || w.traffic.IsRunning() {
 		err = w.StopLoad()
 	}
 	w.judge.Finish()

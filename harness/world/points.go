@@ -3,6 +3,7 @@ package world
 import (
 	"time"
 
+	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/internal/world/supervise"
 )
@@ -41,6 +42,7 @@ const (
 type StallOptions struct {
 	For  time.Duration // also stall every later hit, for this long after the first
 	Then Fate
+	Loss Loss          // what the disk loses; only with ThenPowerOff
 	Down time.Duration // if above zero, start the service again this long after its fate
 	// Fired, if set, is called at the first hit, in the goroutine that is held. It must not block or call the World.
 	Fired func()
@@ -50,7 +52,8 @@ type StallOptions struct {
 // on. It returns at once. [World.Settle] waits for the stall, and fails if it never fired.
 func (w *World) Stall(host string, at Point, d time.Duration, opts StallOptions) error {
 	return w.tasks.Stall(host, supervise.Stall{
-		At: at.cue(), Length: d, Repeat: opts.For, Then: supervise.Fate(opts.Then), Down: opts.Down, Fired: opts.Fired,
+		At: at.cue(), Length: d, Repeat: opts.For, Then: supervise.Fate(opts.Then), Loss: engine.Loss(opts.Loss),
+		Down: opts.Down, Fired: opts.Fired,
 	})
 }
 

@@ -79,3 +79,6 @@ func (l Line) Settings() []string {
 	}
 	return flags
 }
+
+// IsReady reports whether a line says that the member has begun to serve clients.
+func IsReady(line string) bool { return strings.Contains(line, "ready to serve client requests") }

@@ -30,18 +30,29 @@ func fuzzCommands() []command {
 		name: "chaos", asserts: true, place: alone,
 		options: []option{
 			{name: "for", value: "D", fallback: "30s", help: "No step begins later than this."},
-			{name: "faults", value: "KINDS", help: "Some of `process`, `power`, `network`, `dns`, `disk`, `membership`, `recovery` and `code`, with commas. The first five by default."},
+			{name: "faults", value: "KINDS", help: "Some of `process`, `power`, `network`, `dns`, `disk`, `membership`, `recovery`, `code` and `maintenance`, with commas, or `all`. The first five by default."},
+			{name: "keep-settings", help: "Leave the members' flags and variables as they are."},
 			{name: "background", help: "Schedule the faults and their ends as concurrent steps, and return at once. Only for the first five kinds."},
 		},
 		summary: "Injects faults that the seed picks, then heals and restarts everything.",
-		detail:  "It implies `oracles`. It may leave members of its own in the cluster, and flags such as `--snapshot-count` on the others.",
-		parse:   parseChaos,
+		detail: "It implies `oracles`. It may leave members of its own in the cluster, and flags such as `--snapshot-count` on the others. " +
+			"With `code` or `maintenance` it varies more settings, turns on etcd's own assertions, makes losses of power stricter, and implies `oracles -shutdowns`.",
+		parse: parseChaos,
 	}, {
 		name: "oracles", asserts: true, place: alone, keepsOutput: true,
+		options: []option{{name: "shutdowns", help: "Also want each member to end within 90 seconds of being told to."}},
 		summary: "Turns on the fuzzer's checks for the rest of the scenario.",
 		detail: "They want no exit that nothing asked for, a member table that follows what etcd acknowledged, one cluster ID, " +
 			"one leader in a term, no lost revision, and equal data. They look once more at the end, where a breach fails the scenario.",
-		parse: withWorld((*world.World).Oracles),
+		parse: func(p *parser) action {
+			shutdowns := p.has("shutdowns")
+			return func(s *step) error {
+				if shutdowns {
+					s.world.DemandShutdowns()
+				}
+				return s.world.Oracles()
+			}
+		},
 	}, {
 		name: "converged", asserts: true, negatable: true,
 		summary: "Checks that every member is running and healthy, and that they agree.",
@@ -56,8 +67,9 @@ func withWorld(method func(*world.World) error) func(*parser) action {
 }
 
 func parseChaos(p *parser) action {
-	opts := world.ChaosOptions{For: p.option("for").duration(), Background: p.has("background")}
-	var names []string
+	opts := world.ChaosOptions{For: p.option("for").duration(), Background: p.has("background"), KeepSettings: p.has("keep-settings")}
+	const all = "all"
+	names := []string{all}
 	for _, kind := range faults.Kinds() {
 		names = append(names, string(kind))
 	}
@@ -67,7 +79,11 @@ func parseChaos(p *parser) action {
 		if opts.Background && kind != "" && !slices.Contains(faults.DefaultKinds(), kind) {
 			p.problemf("%s follows what etcd does, so it cannot run in the background; give it a chaos line of its own", kind)
 		}
-		opts.Kinds = append(opts.Kinds, kind)
+		if kind == all {
+			opts.Kinds = faults.Kinds()
+		} else if !slices.Equal(opts.Kinds, faults.Kinds()) {
+			opts.Kinds = append(opts.Kinds, kind)
+		}
 	}
 	if len(opts.Kinds) == 0 {
 		kinds.wrong(either(names))

@@ -1,6 +1,9 @@
 package script
 
-import "github.com/etcdsim/etcdsim/harness/world"
+import (
+	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/internal/world/cluster"
+)
 
 func memberCommands() []command {
 	via := option{name: "via", value: "HOST", help: "The member that gets the call, in place of the first running voter on another host."}
@@ -37,6 +40,19 @@ func memberCommands() []command {
 		summary: "Adds each host as a learner, starts it and promotes it, with retries.",
 		detail:  "It waits until one is healthy before it takes the next.",
 		parse:   withEachHost((*world.World).Join),
+	}, {
+		name: "maintain", args: "HOST defrag|compact|snapshot|hash|alarm|disarm", asserts: true, negatable: true,
+		summary: "Makes one call to the member's maintenance API.",
+		detail: "`compact` goes to the member's revision. `snapshot` reads one, checks its checksum, and drops it. " +
+			"`alarm` raises the alarm for lack of space, and `disarm` ends every such alarm.",
+		parse: func(p *parser) action {
+			var tasks []string
+			for _, task := range cluster.Tasks() {
+				tasks = append(tasks, string(task))
+			}
+			name, task := p.next("HOST").host(), world.Task(p.next("the task").oneOf(tasks...))
+			return onHost(name, func(s *step, host string) error { return s.world.Maintain(host, task) })
+		},
 	}, {
 		name: "elect", args: "HOST", asserts: true, negatable: true,
 		summary: "Makes the member the leader, by asking the leader to hand over.",

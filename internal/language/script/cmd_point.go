@@ -22,6 +22,7 @@ func pointCommands() []command {
 			hitOption(),
 			{name: "for", value: "D", help: "Also stall every later hit, for this long after the first."},
 			{name: "then", value: "FATE", help: "At the end of the stall, `crash` the process or `poweroff` its host."},
+			lossOption(),
 			{name: "down", value: "D", help: "Start it again this long after its fate."},
 			programOption(),
 		},
@@ -48,11 +49,14 @@ func (p *parser) point() world.Point {
 func parseStall(p *parser) action {
 	at := p.point()
 	opts := world.StallOptions{
-		For: p.option("for").duration(), Down: p.option("down").duration(),
+		For: p.option("for").duration(), Down: p.option("down").duration(), Loss: p.loss(),
 		Then: world.Fate(p.option("then").oneOf(string(world.ThenCrash), string(world.ThenPowerOff))),
 	}
 	if p.has("down") && !p.has("then") {
 		p.problemf("-down is the time after a fate; add -then=crash or -then=poweroff")
+	}
+	if p.has("loss") && opts.Then != world.ThenPowerOff {
+		p.problemf("only a loss of power loses anything; add -then=poweroff")
 	}
 	if p.has("for") && p.has("then") {
 		p.problemf("a stall that kills its process cannot repeat; drop -for or -then")

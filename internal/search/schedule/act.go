@@ -40,6 +40,12 @@ const (
 	Write      Act = "write" // gives joiners something to catch up with
 
 	ForceNew Act = "force new cluster"
+
+	Transfer   Act = "snapshot transfer"
+	Defragment Act = "defragment" // like Defrag, but as the harness, so under auth too
+	Compact    Act = "compact"
+	Save       Act = "snapshot save"
+	Alarm      Act = "alarm"
 )
 
 // actsOf lists an act as often as it is likely.
@@ -59,6 +65,8 @@ func actsOf(kind faults.Kind) []Act {
 		return []Act{Join, Join, AddLearner, AddLearner, AddVoter, Promote, Promote, Update, Update, Remove, Remove, Write}
 	case faults.KindRecovery:
 		return []Act{ForceNew}
+	case faults.KindMaintenance:
+		return []Act{Transfer, Transfer, Transfer, Transfer, Defragment, Defragment, Defragment, Defragment, Compact, Save, Alarm}
 	case faults.KindCode:
 		return codeActs()
 	}
@@ -69,7 +77,7 @@ func actsOf(kind faults.Kind) []Act {
 // others are what its operator does, one after the other, or wait at a point.
 func (a Act) IsFault() bool {
 	switch a {
-	case Join, AddLearner, AddVoter, Promote, Update, Remove, Write, ForceNew:
+	case Join, AddLearner, AddVoter, Promote, Update, Remove, Write, ForceNew, Transfer:
 		return false
 	}
 	return !a.AtPoint()

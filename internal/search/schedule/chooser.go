@@ -111,3 +111,6 @@ func (r *Record) Did(line string) { r.edit(func(p *Plan) { p.Lines = append(p.Li
 
 // Fired notes that an intent struck.
 func (r *Record) Fired(act Act) { r.edit(func(p *Plan) { p.Fired[act]++ }) }
+
+// DropFlags notes that the plan's settings play no part.
+func (r *Record) DropFlags() { r.edit(func(p *Plan) { p.Flags = nil }) }

@@ -51,9 +51,11 @@ func linesAfter(act Act) []string {
 		return slices.Concat(starts, changes, snapshots)
 	case Update, Remove:
 		return []string{"(updated|removed) member", "switched to configuration", "stopping remote peer"}
-	case Defrag:
+	case Defrag, Defragment:
 		return []string{"defragmenting"}
-	case Write:
+	case Transfer:
+		return snapshots
+	case Write, Compact:
 		return append([]string{"compact tree index", "finished scheduled compaction"}, snapshots...)
 	}
 	return slices.Concat(elections, snapshots)

@@ -67,7 +67,8 @@ type recipe struct {
 	acts           [][]Act // by kind
 	pace           time.Duration
 	overlaps, cues float64
-	code           *codeRecipe // nil without that kind
+	longest        time.Duration // that a fault lasts
+	code           *codeRecipe   // nil without that kind
 }
 
 func (d dice) recipe(kinds []faults.Kind) recipe {
@@ -76,6 +77,11 @@ func (d dice) recipe(kinds []faults.Kind) recipe {
 		pace:     oneOf(d, 700*time.Millisecond, 1500*time.Millisecond, 3*time.Second, 5*time.Second),
 		overlaps: oneOf(d, 0.1, 0.5, 0.9),
 		cues:     oneOf(d, 0, 0.2, 0.5),
+		longest:  12 * time.Second,
+	}
+	if isHarsh(kinds) {
+		// Such plans are short, and their bugs need things to meet.
+		m.pace, m.cues, m.longest = m.pace/2, oneOf(d, 0.1, 0.3, 0.6), 5*time.Second
 	}
 	if slices.Contains(kinds, faults.KindCode) {
 		m.code = d.codeRecipe()
@@ -117,11 +123,11 @@ func (m recipe) intent() Intent {
 }
 
 // lasts is as often above an election timeout as below.
-func (d dice) lasts() time.Duration {
-	if d.chance(0.5) {
-		return d.scaled(time.Millisecond, time.Second)
+func (m recipe) lasts() time.Duration {
+	if m.chance(0.5) {
+		return m.scaled(time.Millisecond, time.Second)
 	}
-	return d.scaled(time.Second, 12*time.Second)
+	return m.scaled(time.Second, m.longest)
 }
 
 // intents returns one intent, after a fault that waits for its effects if the recipe has it so.
@@ -182,6 +188,9 @@ func (d dice) flags() (flags []string) {
 
 func (d dice) plan(key Key, length time.Duration, kinds []faults.Kind) Plan {
 	p := Plan{Key: key, For: length, Kinds: kinds, Flags: d.flags(), Restart: d.chance(0.7), Stagger: d.Uint64()}
+	if p.IsHarsh() {
+		p.Flags = d.settings()
+	}
 	d.recipe(kinds).fill(&p)
 	return p
 }

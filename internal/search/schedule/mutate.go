@@ -53,10 +53,13 @@ func (d dice) alter(p *Plan) {
 	case 4:
 		p.Intents = slices.Delete(p.Intents, at, at+1)
 	case 5:
-		s.Pause, s.Lasts = max(0, s.Pause+d.nudge()), d.lasts()
+		s.Pause, s.Lasts = max(0, s.Pause+d.nudge()), m.lasts()
 	case 6:
 		s.Who, s.Variant, s.Aim = d.Uint32(), d.Uint32(), Aim{}
 	default:
 		p.Flags, p.Stagger = d.flags(), d.Uint64()
+		if p.IsHarsh() {
+			p.Flags = d.settings()
+		}
 	}
 }

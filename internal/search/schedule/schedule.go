@@ -40,7 +40,7 @@ type Plan struct {
 	For   time.Duration
 	Kinds []faults.Kind
 
-	Flags   []string // of etcd, for the members that do not set them
+	Flags   []string // settings of etcd, as [Settings] gives them, for the members that do not set them
 	Restart bool     // the members restart at once, so that Flags hold throughout
 	Stagger uint64   // spreads the starts of members that never ran; zero for none
 	Intents []Intent

@@ -10,8 +10,6 @@
 package chaos
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
@@ -50,21 +48,22 @@ type operator struct {
 	background bool
 	offset     time.Duration // in the background: where in the plan it is
 
-	began     time.Time
-	horizon   time.Time // by when every concurrent step has begun
-	members   []*member
-	flags     []string // those of the plan that this etcd has
-	leftOut   []string // what it has said that it cannot do
-	lostTrack bool     // it does not know who the members are
-	code      arsenal
-	err       error
+	began      time.Time
+	horizon    time.Time // by when every concurrent step has begun
+	members    []*member
+	flags, env []string // those settings of the plan that this etcd has
+	alarmed    bool     // an alarm may be raised
+	leftOut    []string // what it has said that it cannot do
+	lostTrack  bool     // it does not know who the members are
+	code       arsenal
+	err        error
 }
 
 // Run carries out a plan, and writes what it does into record. In the background it only
 // schedules the faults and their ends, and returns at once.
 func Run(w World, plan schedule.Plan, record *schedule.Record, background bool) error {
 	o := &operator{World: w, plan: plan, record: record, background: background}
-	o.do(step.Oracles{})
+	o.do(step.Oracles{Shutdowns: plan.IsHarsh()})
 	o.began = time.Now()
 	o.findMembers()
 	if len(o.members) == 0 {
@@ -91,25 +90,6 @@ func Run(w World, plan schedule.Plan, record *schedule.Record, background bool) 
 		o.finish()
 	}
 	return o.err
-}
-
-// varySettings gives the members those flags of the plan that they have and do not set.
-func (o *operator) varySettings() {
-	o.flags = slices.DeleteFunc(slices.Clone(o.plan.Flags), func(word string) bool {
-		flag := strings.TrimPrefix(etcdconf.KeyOf(word), "--")
-		return !o.version().HasFlag(flag) || slices.ContainsFunc(o.members, func(m *member) bool {
-			cfg := m.service.NextConfig()
-			return cfg.FromFile || cfg.Get(flag) != "" || !m.service.Host.Version().HasFlag(flag)
-		})
-	})
-	if len(o.flags) == 0 {
-		return
-	}
-	o.do(step.Flags{Hosts: namesOf(o.members), Flags: o.flags})
-	running := o.listed(func(m *member) bool { return !m.unproven && m.service.Live() != nil })
-	if o.plan.Restart && !o.background && len(running) > 0 {
-		o.do(step.Reboot{Hosts: namesOf(running)})
-	}
 }
 
 func (o *operator) scheduleFirstStarts() {
@@ -149,6 +129,7 @@ func (o *operator) healAll() {
 	o.doFor(step.Shutdown, retired)
 	o.doFor(step.Resume, paused)
 	o.doFor(step.Start, down)
+	o.endAlarms()
 }
 
 // finish leaves every member running, and every host of the scenario's a member.

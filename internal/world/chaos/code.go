@@ -41,6 +41,7 @@ func (o *operator) arm(intent schedule.Intent) {
 		stall.Then, stall.Down = supervise.Crashes, max(intent.Lasts, time.Millisecond)
 	case schedule.PowerLossAt:
 		stall.Then, stall.Down = supervise.LosesPower, max(intent.Lasts, time.Millisecond)
+		stall.Loss = o.loss(intent)
 	}
 	host := victim.name
 	if aim.InClient { // clients may run on any host

@@ -143,6 +143,9 @@ func (o *operator) faultOf(intent schedule.Intent, victim *member) fault {
 	name := victim.name
 	reboot := func(hard bool, hosts ...string) fault {
 		opts := supervise.RebootOptions{Hard: hard, Down: intent.Lasts}
+		if hard {
+			opts.Loss = o.loss(intent)
+		}
 		return fault{inject: steps(step.Reboot{RebootOptions: opts, Hosts: hosts}), takes: intent.Lasts + time.Second}
 	}
 	switch intent.Act {
@@ -163,6 +166,8 @@ func (o *operator) faultOf(intent schedule.Intent, victim *member) fault {
 		return fault{inject: steps(step.Elect{Host: name}), mayFail: true}
 	case schedule.Defrag:
 		return fault{inject: steps(step.Etcdctl{Host: name, Args: []string{"defrag"}}), mayFail: true, takes: probe.RequestLimit}
+	case schedule.Defragment, schedule.Compact, schedule.Save, schedule.Alarm:
+		return o.maintenance(intent, name)
 	case schedule.Isolate, schedule.Partition, schedule.Lag, schedule.Reset:
 		return o.networkFault(intent, victim)
 	case schedule.DNSFail, schedule.DNSDelay, schedule.DropRecord, schedule.OtherScheme:

@@ -32,6 +32,8 @@ func (o *operator) operate(intent schedule.Intent) bool {
 	case schedule.Write:
 		m := choose(intent.Who, o.voters())
 		return m != nil && o.try(step.Fill{Host: m.name, Keys: 5 + 15*variant(&intent, 4)})
+	case schedule.Transfer:
+		return o.transfer(intent)
 	case schedule.ForceNew:
 		return o.forceNew(intent)
 	case schedule.Promote:
@@ -209,9 +211,7 @@ func (o *operator) addHost(tag uint32) *member {
 	if m.service, o.err = o.Hosts.Service(name); o.err != nil {
 		return nil
 	}
-	if len(o.flags) > 0 {
-		o.do(step.Flags{Hosts: []string{name}, Flags: o.flags})
-	}
+	o.configure([]string{name})
 	o.members = append(o.members, m)
 	return m
 }

@@ -33,6 +33,7 @@ type Cluster struct {
 
 	memberIDs  supervise.PerHost[uint64] // the last that it was known by
 	lastTables supervise.PerHost[string] // the last that an event reported
+	alarms     supervise.PerHost[bool]   // raised by Maintain
 	filled     atomic.Int64              // the keys that Fill has used
 }
 

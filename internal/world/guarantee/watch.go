@@ -215,7 +215,7 @@ func (s *watcher) previous(events []*mvccpb.Event, r *history.WatchResponse) boo
 		if held := s.model.Range(etcdmodel.Span{Key: e.Kv.Key}, before); len(held) > 0 && s.watch.Request.PrevKv && e.Kv.Version != 1 {
 			want = held[0]
 		}
-		if sameKey(e.PrevKv, want) || e.PrevKv == nil && s.mayBeCompacted(r.Returned, before) {
+		if sameKey(e.PrevKv, want) || e.PrevKv == nil && (r.Unwanted || s.mayBeCompacted(r.Returned, before)) {
 			continue
 		}
 		symptom := Symptom("wrong")

@@ -89,6 +89,8 @@ type WatchResponse struct {
 	Events      []*mvccpb.Event
 	Canceled    bool
 	CompactedTo int64
+	// Unwanted says that the client had asked to cancel the watch. Its events may then lack their previous values.
+	Unwanted bool
 }
 
 // IsProgress reports whether the response says that all up to its revision has been sent.

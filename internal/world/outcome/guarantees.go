@@ -21,5 +21,9 @@ const (
 	Liveness          Kind = "liveness"
 )
 
-// IdleLoad is a load that has checked nothing.
-const IdleLoad Kind = "idle-load"
+// The other failures of loads and harsh chaos.
+const (
+	IdleLoad        Kind = "idle-load" // it has checked nothing
+	DamagedSnapshot Kind = "damaged-snapshot"
+	HungShutdown    Kind = "hung-shutdown"
+)

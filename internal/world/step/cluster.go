@@ -62,12 +62,28 @@ func (Converged) String() string { return "converged" }
 func (Converged) Apply(t Target) error { return t.Converged() }
 
 // Oracles is "oracles".
-type Oracles struct{}
+type Oracles struct{ Shutdowns bool }
 
-func (Oracles) String() string { return "oracles" }
+func (s Oracles) String() string { return line("oracles", option("-shutdowns", s.Shutdowns)) }
 
 // Apply turns them on.
-func (Oracles) Apply(t Target) error { return t.Oracles() }
+func (s Oracles) Apply(t Target) error {
+	if s.Shutdowns {
+		t.DemandShutdowns()
+	}
+	return t.Oracles()
+}
+
+// Maintain is "maintain".
+type Maintain struct {
+	Host string
+	Task cluster.Task
+}
+
+func (s Maintain) String() string { return line("maintain", s.Host, string(s.Task)) }
+
+// Apply waits for the task.
+func (s Maintain) Apply(t Target) error { return t.Maintain(s.Host, s.Task) }
 
 // Elect is "elect".
 type Elect struct{ Host string }

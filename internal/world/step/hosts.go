@@ -128,6 +128,23 @@ func (s Flags) Apply(t Target) error {
 	return nil
 }
 
+// Setenv is "setenv". Each variable is one word that needs no quotes.
+type Setenv struct{ Hosts, Vars []string }
+
+func (s Setenv) String() string {
+	return line("setenv", strings.Join(s.Hosts, ","), strings.Join(s.Vars, " "))
+}
+
+// Apply sets the variables of one host after the other.
+func (s Setenv) Apply(t Target) error {
+	for _, host := range s.Hosts {
+		if err := t.Setenv(host, s.Vars...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Service is "service" with a restart policy.
 type Service struct {
 	Host    string

@@ -15,7 +15,7 @@ type Stall struct {
 func (s Stall) String() string {
 	o := s.Stall
 	return line("stall", at(o.At), option("-for="+duration(o.Repeat), o.Repeat > 0), option("-then="+string(o.Then), o.Then != ""),
-		option("-down="+duration(o.Down), o.Down > 0), s.Host, duration(o.Length))
+		lossOption(o.Loss), option("-down="+duration(o.Down), o.Down > 0), s.Host, duration(o.Length))
 }
 
 // Apply arms the point, and returns at once.

@@ -59,6 +59,9 @@ type Target interface {
 	Fill(host string, n, size int) error
 	On(host string, cmd client.Command) (client.Output, error)
 	Oracles() error
+	DemandShutdowns()
+	Maintain(host string, task cluster.Task) error
+	Setenv(host string, vars ...string) error
 
 	Sleep(time.Duration) error
 	Eventually(within time.Duration, check func() error) error

@@ -25,6 +25,7 @@ type Host struct {
 	addrs      []netip.Addr // replaced, never changed in place
 	off        bool
 	diskBroken bool
+	diskSlow   bool
 	services   []*Service
 	atBoot     []*Service // the programs that start with the host
 	embedder   *Service   // the program that has embedded etcd, if any
@@ -88,7 +89,7 @@ func (h *Host) SetDisk(disk engine.Disk) error {
 	}
 	h.sv.mu.Lock()
 	defer h.sv.mu.Unlock()
-	h.diskBroken = disk.Full || disk.Failing
+	h.diskBroken, h.diskSlow = disk.Full || disk.Failing, disk.SyncTime > 0
 	for _, s := range h.services {
 		if s.live() && h.diskBroken {
 			s.latest.metDiskFault = true

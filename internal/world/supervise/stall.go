@@ -24,6 +24,7 @@ type Stall struct {
 	Length time.Duration // zero only lets the other goroutines go first
 	Repeat time.Duration // for how long after the first hit every other is stalled too
 	Then   Fate
+	Loss   engine.Loss   // what the disk loses, if that is a loss of power
 	Down   time.Duration // if above zero, how long after its fate the service starts again
 	// Fired, if set, is called at the first hit, under the rules of [Observer].
 	Fired func()
@@ -37,6 +38,8 @@ func (s Stall) check() error {
 		return outcome.Badf("a stall cannot end in %q; want %q or %q", s.Then, Crashes, LosesPower)
 	case s.Then == GoesOn && s.Down > 0:
 		return outcome.Badf("a stall that kills nothing has no time down; add a crash or a loss of power")
+	case s.Loss != engine.LoseWrites && (s.Then != LosesPower || !s.Loss.IsHarsh()):
+		return outcome.Badf("a stall cannot lose %q; want %q or %q, with a loss of power", s.Loss, engine.LoseStrict, engine.LoseAll)
 	case s.Then != GoesOn && s.Repeat > 0:
 		return outcome.Badf("a stall that kills its process cannot repeat; drop one of the two")
 	}
@@ -152,7 +155,7 @@ func (a *Armed) strike(c catch) {
 	go func() {
 		var err error
 		if a.stall.Then == LosesPower {
-			err = sv.PowerOff(c.host.Name)
+			err = sv.PowerOffLosing(a.stall.Loss, c.host.Name)
 		}
 		if err == nil && restarts {
 			err = s.startAfter(a.stall.Down)

@@ -33,7 +33,10 @@ func (r *Run) terminate() error {
 	r.process.Signal(engine.Terminate)
 	r.setPaused(false)
 	if timeout != systemd.Forever {
-		kill := time.AfterFunc(timeout, func() { r.process.Signal(engine.Kill) })
+		kill := time.AfterFunc(timeout, func() {
+			r.noteHung(timeout)
+			r.process.Signal(engine.Kill)
+		})
 		defer kill.Stop()
 	}
 	return r.sv.Await(r.done)

@@ -76,6 +76,9 @@ type Supervisor struct {
 	pointNumbers map[string]int // by name; nil until a point is armed
 	halted       chan struct{}  // nil unless Always waits for it
 	aborted      error          // why the run cannot go on
+
+	demandsShutdowns bool
+	hung             error // the first that never ended
 }
 
 // New returns a supervisor without hosts.
@@ -144,7 +147,14 @@ func (sv *Supervisor) Err() error {
 	if sv.aborted != nil {
 		return sv.aborted
 	}
-	return cmp.Or(sv.panics()...)
+	return cmp.Or(append(sv.panics(), sv.hung)...)
+}
+
+// Hung returns the first shutdown that never ended, if that was demanded.
+func (sv *Supervisor) Hung() error {
+	sv.mu.Lock()
+	defer sv.mu.Unlock()
+	return sv.hung
 }
 
 // Panics returns every panic that nothing excuses.

@@ -90,7 +90,7 @@ func (es *epochs) records() []Record {
 
 // Starting ends the epoch, if the ledger has, before the member can change its WAL.
 func (t *Traffic) Starting(r *supervise.Run) {
-	if l := t.current(); l != nil {
+	if l := t.current(); l != nil && r.IsMember() {
 		l.starting(r.Host.Name, walDir(r.Config()))
 	}
 }
@@ -110,16 +110,11 @@ func (es *epochs) starting(host, dir string) {
 
 // Observe reads a member's WAL as it exits, as the scenario may now wipe or replace it.
 func (t *Traffic) Observe(e reports.Event) {
-	if e.Program != engine.Etcd || e.Kind == reports.KindLog {
+	if e.Program != engine.Etcd || e.Kind != reports.KindExit {
 		return
 	}
-	l := t.current()
-	switch {
-	case l == nil:
-	case e.Kind == reports.KindExit:
+	if l := t.current(); l != nil {
 		l.exited(e.Host)
-	case e.Kind == reports.KindStart && e.Start.Service:
-		l.embedded(e.Host, e.Start.Args)
 	}
 }
 
@@ -129,15 +124,5 @@ func (es *epochs) exited(host string) {
 	if dir, ran := es.walDirs[host]; ran {
 		es.journal.Read(host, dir)
 		delete(es.walDirs, host)
-	}
-}
-
-// embedded notes an etcd inside a program, of which Starting may not have heard.
-func (es *epochs) embedded(host string, flags []string) {
-	es.mu.Lock()
-	_, known := es.walDirs[host]
-	es.mu.Unlock()
-	if !known {
-		es.starting(host, walDir(etcdconf.Config{Launch: etcdconf.Launch{Flags: flags}}))
 	}
 }

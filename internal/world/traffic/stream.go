@@ -21,6 +21,7 @@ type stream struct {
 	mu       sync.Mutex
 	creating []*history.Watch // in the order in which etcd will answer
 	ids      []int64          // of the watches that were created, and that nobody has canceled
+	dropped  []int64
 	watches  map[int64]*history.Watch
 	resumeAt time.Time // the reader sleeps until then
 }
@@ -110,6 +111,7 @@ func (s *stream) takeID() (id int64, found bool) {
 	at := s.IntN(len(s.ids))
 	id = s.ids[at]
 	s.ids = slices.Delete(s.ids, at, at+1)
+	s.dropped = append(s.dropped, id)
 	return id, true
 }
 
@@ -148,7 +150,9 @@ func (s *stream) note(r *pb.WatchResponse) {
 	}
 	for _, id := range ids {
 		if w := s.watches[id]; w != nil {
-			s.noteResponse(&history.WatchResponse{Watch: w, Events: r.Events, Canceled: r.Canceled, CompactedTo: r.CompactRevision}, r.Header)
+			s.noteResponse(&history.WatchResponse{
+				Watch: w, Events: r.Events, Canceled: r.Canceled, CompactedTo: r.CompactRevision, Unwanted: slices.Contains(s.dropped, id),
+			}, r.Header)
 		}
 	}
 	if r.Canceled {
