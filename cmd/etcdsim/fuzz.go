@@ -5,23 +5,28 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/language/script"
 	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/internal/search/fuzz"
+	"github.com/etcdsim/etcdsim/internal/search/hunt"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
 const defaultFuzzRuns = 1000
 
+// fuzzFlags are the flags of fuzz and of hunt.
 type fuzzFlags struct {
 	worldFlags
 	reportFlags
-	opts fuzz.Options
-	out  string
+	opts                   fuzz.Options
+	out, corpus, unreached string
+	known                  []string
 }
 
 func newFuzz() *cobra.Command {
@@ -40,6 +45,11 @@ Ctrl-C ends the search and keeps what was found.`,
 		},
 		RunE: f.run,
 	}
+	f.register(cmd)
+	return cmd
+}
+
+func (f *fuzzFlags) register(cmd *cobra.Command) {
 	f.worldFlags.register(cmd)
 	f.registerEtcd(cmd)
 	f.reportFlags.register(cmd)
@@ -53,7 +63,11 @@ Ctrl-C ends the search and keeps what was found.`,
 	flags.Var(shardFlag{&f.opts}, "shard", "take part I of N of the seeds, counted from 0")
 	flags.StringVar(&f.out, "out", "findings", "write the findings into `DIR`")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object for each finding, and one for the campaign")
-	return cmd
+	flags.StringArrayVar(&f.known, "known", nil, "only count the findings and known bugs in `DIR`; may be repeated")
+	flags.StringVar(&f.corpus, "corpus", "", "keep the runs that reached something new in `DIR`, and go on from those")
+	flags.StringVar(&f.unreached, "unreached", "", "list the functions of etcd that no run reached in `FILE`")
+	flags.BoolVar(&f.opts.Unguided, "unguided", false, "run only plain seeds, to measure what guidance gains")
+	flags.Lookup("unguided").Hidden = true
 }
 
 // shardFlag counts from 0, as Kubernetes does. N/N is 0/N, so a matrix may count from 1.
@@ -77,13 +91,32 @@ func (s shardFlag) Set(text string) error {
 	return nil
 }
 
-func (f *fuzzFlags) load(cmd *cobra.Command, file string) (err error) {
+// check refuses what it can before a world is built.
+func (f *fuzzFlags) check(cmd *cobra.Command) error {
 	if cmd.Flags().Changed("time") && f.opts.Time <= 0 {
 		return errors.New("--time must be above zero, such as 5m")
 	}
 	if f.opts.Time == 0 {
 		f.opts.Runs = cmp.Or(f.opts.Runs, defaultFuzzRuns)
 	}
+	if err := checkWritable(f.out); err != nil {
+		return fmt.Errorf("--out: cannot write findings into %q: %w", f.out, err)
+	}
+	if f.corpus != "" {
+		if err := checkWritable(f.corpus); err != nil {
+			return fmt.Errorf("--corpus: cannot write into %q: %w", f.corpus, err)
+		}
+	}
+	if f.unreached == "" {
+		return nil
+	}
+	if filepath.Ext(f.unreached) == ".txtar" {
+		return fmt.Errorf("--unreached: %s is the name of a scenario; name the list first, as in --unreached functions.txt", f.unreached)
+	}
+	return reach{}.writeUnreached(f.unreached)
+}
+
+func (f *fuzzFlags) load(cmd *cobra.Command, file string) (err error) {
 	if info, err := os.Stat(file); err == nil && info.IsDir() {
 		return fmt.Errorf("%s is a directory; name one scenario file", file)
 	}
@@ -94,7 +127,7 @@ func (f *fuzzFlags) load(cmd *cobra.Command, file string) (err error) {
 		fmt.Fprintln(cmd.ErrOrStderr(), err)
 		return exitBadInput.exit()
 	}
-	return checkWritable(f.out)
+	return nil
 }
 
 // checkWritable fails now, and not when there is a finding to lose. It leaves no empty directory.
@@ -108,7 +141,7 @@ func checkWritable(dir string) error {
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("--out: cannot write findings into %q: %w", dir, err)
+		return err
 	}
 	if missing != nil {
 		_ = os.Remove(dir) // another shard may be using it already
@@ -116,8 +149,18 @@ func checkWritable(dir string) error {
 	return nil
 }
 
+// run fuzzes the file in args, or hunts if there is none.
 func (f *fuzzFlags) run(cmd *cobra.Command, args []string) (err error) {
-	if err := f.load(cmd, args[0]); err != nil {
+	for _, file := range args {
+		if err := f.load(cmd, file); err != nil {
+			return err
+		}
+	}
+	if err := f.check(cmd); err != nil {
+		return err
+	}
+	known, err := findKnown(f.known)
+	if err != nil {
 		return err
 	}
 	report, err := f.open(cmd.OutOrStdout())
@@ -128,18 +171,44 @@ func (f *fuzzFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if f.opts.Runner, err = f.newRunner(cmd); err != nil {
 		return err
 	}
-	view := &fuzzView{report: report, stderr: cmd.ErrOrStderr(), runner: f.opts.Runner, dir: f.out, shown: time.Now()}
+	if f.opts.Scenario == nil {
+		f.opts.Setups = hunt.Setups{Etcd: etcdconf.Version(f.opts.Runner.Version())}
+	}
+	if err := f.openCorpus(cmd); err != nil {
+		return err
+	}
+	if err := f.readKnown(cmd, known); err != nil {
+		return err
+	}
+	return f.search(cmd, report)
+}
+
+func (f *fuzzFlags) search(cmd *cobra.Command, report *report) error {
+	table, err := f.opts.Runner.Points(cmd.Context())
+	if err != nil {
+		return cmp.Or(cmd.Context().Err(), harnessFault(err))
+	}
+	view := &fuzzView{report: report, stderr: cmd.ErrOrStderr(), runner: f.opts.Runner, dir: f.out, hunts: f.opts.Setups != nil, shown: time.Now()}
 	f.opts.Jobs = f.jobs
-	f.opts.OnRun, f.opts.OnFailure, f.opts.OnFinding, f.opts.OnError = view.progress, view.failure, view.finding, view.add
+	f.opts.OnRun, f.opts.OnSighting, f.opts.OnShrink = view.progress, view.sighting, view.shrinking
+	f.opts.OnFinding, f.opts.OnError = view.finding, view.fault
 
 	summary, err := fuzz.Run(cmd.Context(), f.opts)
 	if stop, ok := errors.AsType[*fuzz.StopError](err); ok {
-		if err = view.add(stop.Result); stop.Result.Status == reports.Skip {
+		if err = view.fault(stop.Result); stop.Result.Status == reports.Skip {
 			fmt.Fprintln(cmd.ErrOrStderr(), "etcdsim: the scenario is skipped, so there is nothing to fuzz")
 			report.code = exitBadInput
 		}
 	}
-	if err := errors.Join(err, view.summarize(summary, f.opts)); err != nil {
+	if summary.Runs > 0 && summary.Idle == summary.Runs {
+		fmt.Fprintln(cmd.ErrOrStderr(), "etcdsim: in no run did the load do enough to check anything; give it more time, and members that answer")
+		report.code = exitBadInput
+	}
+	reached := reachOf(table, summary.Reached.Coverage())
+	if f.unreached != "" {
+		err = errors.Join(err, reached.writeUnreached(f.unreached))
+	}
+	if err := errors.Join(err, view.summarize(summary, f.opts, reached)); err != nil {
 		return harnessFault(err)
 	}
 	return cmp.Or(report.code.exit(), cmd.Context().Err())

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -99,9 +101,13 @@ func (s Source) ID() (string, error) {
 }
 
 // HashSources hashes the names and contents of the files that a build may read.
-func HashSources(tree fs.FS) (uint64, error) {
+// The files that lie directly in the directories of except do not count.
+func HashSources(tree fs.FS, except ...string) (uint64, error) {
 	digest := xxhash.New()
 	err := WalkSources(tree, func(name string, data []byte) error {
+		if slices.Contains(except, path.Dir(name)) {
+			return nil
+		}
 		fmt.Fprintln(digest, name, len(data))
 		_, err := digest.Write(data)
 		return err

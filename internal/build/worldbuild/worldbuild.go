@@ -49,7 +49,8 @@ func (s Spec) platform() (goos, goarch string) {
 func (s Spec) Name() (string, error) { return s.nameWith(GoVersion()) }
 
 func (s Spec) nameWith(goVersion string) (string, error) {
-	sources, err := etcdmod.HashSources(etcdsim.Sources())
+	// These packages start worlds, and never run in one.
+	sources, err := etcdmod.HashSources(etcdsim.Sources(), "internal/search/fuzz", "internal/search/hunt")
 	if err != nil {
 		return "", err
 	}

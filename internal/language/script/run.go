@@ -32,7 +32,7 @@ type RunOptions struct {
 // A Report is what a run comes to.
 type Report struct {
 	Outcome reports.Outcome
-	Cause   outcome.Cause     // of a failure
+	Causes  []outcome.Cause   // of a failure, or of the known bug that showed
 	Tables  map[string]string // under Update, the new text of archive files, for [Update]
 }
 
@@ -189,7 +189,9 @@ func (r *run) judge(err error) Report {
 	case bug != nil && isFailure(err):
 		otherLine, other := r.besidesBug(ended, line)
 		if other == nil {
-			return Report{Outcome: reports.Outcome{Status: reports.Pass, Line: line.Number, Command: line.Raw, Message: err.Error(), KnownBug: bug.url}}
+			_, causes := outcome.Of(err, line.lastCommand())
+			shown := reports.Outcome{Status: reports.Pass, Line: line.Number, Command: line.Raw, Message: err.Error(), KnownBug: bug.url}
+			return Report{Outcome: shown, Causes: causes}
 		}
 		err, line = other, otherLine
 	case err == nil && !r.asserted.Load():
@@ -198,8 +200,11 @@ func (r *run) judge(err error) Report {
 	if err == nil {
 		return Report{Outcome: reports.Outcome{Status: reports.Pass}}
 	}
+	if isFailure(err) {
+		err = outcome.With(err, r.world.Breaches()...)
+	}
 	var report Report
-	report.Outcome, report.Cause = outcome.Of(err, line.lastCommand())
+	report.Outcome, report.Causes = outcome.Of(err, line.lastCommand())
 	report.Outcome.Line, report.Outcome.Command = line.Number, line.Raw
 	if isSkip(err) && !errors.Is(err, outcome.ErrHarness) {
 		report.Outcome.Status, report.Outcome.BadInput = reports.Skip, false

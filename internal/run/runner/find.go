@@ -12,6 +12,9 @@ import (
 // ignoreFile keeps a search from entering the directory that holds it. One that the user names is searched.
 const ignoreFile = ".etcdsim-ignore"
 
+// ErrNoScenario marks a directory that holds no scenario.
+var ErrNoScenario = errors.New("no .txtar files in this directory")
+
 // Find returns the files that paths name, and the .txtar files beneath the
 // directories among them. A path that yields none is an error.
 func Find(paths ...string) ([]string, error) {
@@ -54,7 +57,7 @@ func find(path string) (files []string, err error) {
 		return err
 	})
 	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("%s: no .txtar files in this directory, so there is nothing to run", path)
+		err = fmt.Errorf("%s: %w, so there is nothing to run", path, ErrNoScenario)
 	}
 	return files, err
 }

@@ -117,10 +117,12 @@ type Job struct {
 	// Choices, if set, overrule those of the seed, and are replaced by those that
 	// the run made. Such a run is part of a search, so it gets no diagnosis.
 	Choices *schedule.Schedule
-	// Cause, if set, gets the cause of a failure.
-	Cause *outcome.Cause
+	// Causes, if set, gets each distinct cause of a failure, or of the known bug that showed.
+	Causes *[]outcome.Cause
 	// Coverage, if set, gets the points that the run reached. [Runner.Points] says what they are.
 	Coverage *points.Coverage
+	// Counts, if set, gets about how often it reached each.
+	Counts *points.Counts
 }
 
 func (job Job) seed() uint64 { return cmp.Or(job.Seed, job.Script.Seed, 1) }
@@ -161,7 +163,7 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		return nil
 	}
 	req := wire.Request{Source: job.Source, Seed: result.Seed, Choices: job.Choices, Etcd: r.version, Update: job.Update, TimeLimit: r.cfg.TimeLimit}
-	req.Coverage = job.Coverage != nil
+	req.Coverage = job.Coverage != nil || job.Counts != nil
 	if req.Binaries, err = r.realBinaries(ctx, job.Scenario, &result.Outcome); err != nil {
 		return err
 	}
@@ -184,10 +186,13 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		*job.Choices = *reply.Choices
 	}
 	if job.Coverage != nil {
-		*job.Coverage = reply.Coverage
+		*job.Coverage = reply.Counts.Coverage()
 	}
-	if job.Cause != nil {
-		*job.Cause = reply.Cause
+	if job.Counts != nil {
+		*job.Counts = reply.Counts
+	}
+	if job.Causes != nil {
+		*job.Causes = reply.Causes
 	}
 	if reply.File != "" {
 		result.Scenario = filepath.Base(reply.File)

@@ -68,7 +68,7 @@ func judge(t Test, err error) wire.Reply {
 			reply.Outcome.Status = reports.Fail
 		}
 	case err != nil:
-		reply.Outcome, reply.Cause = outcome.Of(err, fmt.Sprint(filepath.Base(reply.File), ":", line))
+		reply.Outcome, reply.Causes = outcome.Of(err, fmt.Sprint(filepath.Base(reply.File), ":", line))
 		reply.Outcome.Line = line
 	case t.Failed():
 		reply.Outcome.Status = reports.Fail

@@ -50,7 +50,7 @@ func (s Stage) PlayScript() {
 		}
 		var reply wire.Reply
 		err := cmp.Or(p.ending(), errors.New("the command ended its goroutine"))
-		reply.Outcome, reply.Cause = outcome.Of(err, "")
+		reply.Outcome, reply.Causes = outcome.Of(err, "")
 		if skips(err) {
 			reply.Outcome.Status, reply.Outcome.BadInput = reports.Skip, false
 		}
@@ -60,7 +60,7 @@ func (s Stage) PlayScript() {
 		p.finish(reply)
 	}()
 	report := scenario.Run(p.world, script.RunOptions{Engine: p.engine.Kind(), Etcd: p.req.Etcd, Update: p.req.Update, Chooser: p.chooser, Emit: emit})
-	p.finish(wire.Reply{Outcome: report.Outcome, Cause: report.Cause, Tables: report.Tables})
+	p.finish(wire.Reply{Outcome: report.Outcome, Causes: report.Causes, Tables: report.Tables})
 }
 
 // A play is one run on a stage.
@@ -136,7 +136,7 @@ func (p *play) finish(reply wire.Reply) {
 		reply.Trace, reply.Packets = traced.Trace()
 	}
 	if trapper, ok := p.engine.(engine.Trapper); ok && p.req.Coverage {
-		reply.Coverage = points.CoverageOf(trapper.Hits())
+		reply.Counts = points.CountsOf(trapper.Hits())
 	}
 	if p.req.Choices != nil && p.chooser != nil {
 		reply.Choices = new(p.chooser.Made())

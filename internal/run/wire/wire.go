@@ -46,15 +46,15 @@ type Request struct {
 
 // A Reply is the world's last word.
 type Reply struct {
-	Outcome  reports.Outcome
-	Cause    outcome.Cause     // of a failure
-	Tables   map[string]string // for an update: the new text of archive files
-	Trace    string
-	Packets  uint64
-	Coverage points.Coverage `json:",omitempty"`
-	Points   points.Table    `json:",omitempty"`
-	Choices  *schedule.Schedule
-	File     string // the source file in which a Go scenario ended
+	Outcome reports.Outcome
+	Causes  []outcome.Cause   // of a failure, or of the known bug that showed
+	Tables  map[string]string // for an update: the new text of archive files
+	Trace   string
+	Packets uint64
+	Counts  points.Counts `json:",omitempty"`
+	Points  points.Table  `json:",omitempty"`
+	Choices *schedule.Schedule
+	File    string // the source file in which a Go scenario ended
 }
 
 // A Frame is an event, the reply, or neither: a sign of life.

@@ -10,13 +10,15 @@ import (
 	"github.com/etcdsim/etcdsim/reports"
 )
 
-// A cause is what two failures share if they count as one finding.
+// A cause is one of the things that went wrong in a run.
 type cause struct {
 	key   causeKey
-	title string // one line, for people
+	title string      // one line, for people
+	stack []string    // of a panic, as the process printed it
+	needs ingredients // known once a finding is shrunk
 }
 
-// A causeKey holds no word of etcdsim's own messages, and no accident of one run.
+// A causeKey is a symptom. It holds no word of etcdsim's own messages, and no accident of one run.
 type causeKey struct {
 	kind    outcome.Kind
 	subject string
@@ -28,18 +30,49 @@ var accidents = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\{.*\}|\[[^\]]*\]|"[^"]*[0-9][^"]*"|\S+://\S+|[\w.:/-]*[0-9][\w.:/-]*|\b[a-f]{8,}\b`)
 })
 
+// causesOf returns those causes of a failed run that are findings. There is none if its load was merely idle.
+func causesOf(given []outcome.Cause, result *reports.Result) (causes []cause) {
+	if len(given) == 0 {
+		given = []outcome.Cause{{}}
+	}
+	for _, one := range withoutWake(given) {
+		c := causeOf(one, result)
+		if !slices.ContainsFunc(causes, func(other cause) bool { return other.key == c.key }) {
+			causes = append(causes, c)
+		}
+	}
+	return causes
+}
+
+// withoutWake drops the causes that the others explain.
+func withoutWake(given []outcome.Cause) []outcome.Cause {
+	only := func(keep func(outcome.Kind) bool) []outcome.Cause {
+		return slices.DeleteFunc(slices.Clone(given), func(c outcome.Cause) bool { return !keep(c.Kind) })
+	}
+	if slices.ContainsFunc(given, func(c outcome.Cause) bool { return c.Kind == outcome.TwoClusters }) {
+		// Every other check takes the members for one cluster.
+		return only(func(k outcome.Kind) bool { return k == outcome.TwoClusters || k == outcome.Panicked })
+	}
+	if breaches := only(outcome.Kind.IsBreach); len(breaches) > 0 {
+		return breaches
+	}
+	rest := only(func(k outcome.Kind) bool { return k != outcome.IdleLoad })
+	return rest[:min(len(rest), 1)]
+}
+
 // causeOf reduces the cause that a world gave for a failed run to what other runs can share.
 func causeOf(given outcome.Cause, result *reports.Result) cause {
 	if given.Kind == "" { // a scenario in Go has failed its test, so the words are its own
 		given.Kind, given.Quote = outcome.LineFailed, result.Message
 		given.Title, _, _ = strings.Cut(result.Message, "\n")
 	}
-	c := cause{causeKey{kind: given.Kind, subject: given.Subject, quote: essence(given.Quote, result.Events)}, given.Title}
+	c := cause{key: causeKey{kind: given.Kind, subject: given.Subject, quote: essence(given.Quote, result.Events)}, title: given.Title}
 	if given.Kind != outcome.Panicked {
 		return c
 	}
-	if frames := panicFrames(result.Events, given.Quote); len(frames) > 0 {
-		c.key.frames, c.title = strings.Join(frames, " "), c.title+", in "+frames[0]
+	c.stack = panicStack(result.Events, given.Quote)
+	if frames := functionsOf(c.stack); len(frames) > 0 {
+		c.key.frames, c.title = strings.Join(frames[:min(len(frames), 2)], " "), c.title+", in "+frames[0]
 	}
 	return c
 }
@@ -60,25 +93,32 @@ func essence(quote string, events []reports.Event) string {
 // id is a short number that is the same for the same key, in any campaign.
 func (k causeKey) id() uint64 { return hash(0, string(k.kind), k.subject, k.quote, k.frames) >> 40 }
 
-// panicFrames returns the innermost functions of a panic, past those that only log or repeat it.
-func panicFrames(events []reports.Event, text string) (frames []string) {
+// panicStack returns the lines that a process printed for the goroutine that panicked.
+func panicStack(events []reports.Event, text string) (stack []string) {
 	end := slices.IndexFunc(events, func(e reports.Event) bool { return e.Kind == reports.KindExit && e.Exit.Panic == text })
 	if end < 0 {
 		return nil
 	}
-	var stack []string
 	for _, e := range slices.Backward(events[:end]) {
 		if e.Kind != reports.KindLog || e.Host != events[end].Host {
 			continue
 		}
 		if strings.HasPrefix(e.Text, "goroutine ") {
-			break
+			slices.Reverse(stack)
+			return stack
 		}
-		if name, ok := strings.CutSuffix(e.Text, "(...)"); ok && !strings.Contains(name, "go.uber.org/zap") &&
-			!strings.Contains(name, "/schedule.") && !strings.Contains(name, "Logger).") {
-			stack = append(stack, name[strings.LastIndex(name, "/")+1:])
+		stack = append(stack, e.Text)
+	}
+	return nil
+}
+
+// functionsOf returns the functions of a stack from the innermost, but for those that only log or repeat a panic.
+func functionsOf(stack []string) (names []string) {
+	for _, line := range stack {
+		name, ok := strings.CutSuffix(line, "(...)")
+		if ok && !strings.Contains(name, "go.uber.org/zap") && !strings.Contains(name, "/schedule.") && !strings.Contains(name, "Logger).") {
+			names = append(names, name[strings.LastIndex(name, "/")+1:])
 		}
 	}
-	slices.Reverse(stack)
-	return stack[:min(len(stack), 2)]
+	return names
 }

@@ -3,162 +3,77 @@ package fuzz
 import (
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
+	"github.com/etcdsim/etcdsim/internal/etcd/points"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
-	"github.com/etcdsim/etcdsim/reports"
 )
 
-// These bound a campaign's memory, however long it runs.
 const (
-	maxCorpus    = 256
-	maxLandmarks = 200
-	maxOrderings = 1 << 19
-	featureBits  = 1 << 22
+	maxCorpus = 256
+	// setupMutants is the share of a hunt's mutants that have another setup.
+	setupMutants = 0.3
 )
 
-// traits are what tells a run from others.
-type traits struct {
-	// A feature is a place in etcd's source that logged, alone and with the last
-	// thing that happened to its host; or two milestones in a row.
-	features  []uint32
-	ordering  uint64          // of all milestones
-	landmarks []time.Duration // when a host first reached a feature
-}
-
-// hash is FNV-1a, which unlike maphash is the same in every process.
-func hash(h uint64, texts ...string) uint64 {
-	for _, text := range texts {
-		for i := range len(text) {
-			h = (h ^ uint64(text[i])) * 0x100000001b3
-		}
-		h = (h ^ 0xff) * 0x100000001b3
-	}
-	return h
-}
-
-func traitsOf(events []reports.Event) traits {
-	var t traits
-	var previous uint64
-	seen, lately := map[uint64]bool{}, map[string]string{}
-	note := func(e *reports.Event, feature uint64) {
-		if onHost := hash(feature, e.Host); !seen[onHost] {
-			seen[onHost], t.features = true, append(t.features, uint32(feature>>32)%featureBits)
-			t.landmarks = append(t.landmarks, e.At)
-		}
-	}
-	for i := range events {
-		e := &events[i]
-		what := milestone(e)
-		if e.Kind == reports.KindLog {
-			if place := placeOf(e.Text); place != "" {
-				note(e, hash(1, place))
-				note(e, hash(2, place, lately[e.Host]))
-			}
-		}
-		if what == "" {
-			continue
-		}
-		lately[e.Host] = what
-		if e.Fault != nil {
-			for _, host := range e.Fault.Hosts {
-				lately[host] = what
-			}
-		}
-		now := hash(3, what, e.Host)
-		note(e, hash(previous, what, e.Host))
-		previous, t.ordering = now, hash(t.ordering, what, e.Host)
-	}
-	t.landmarks = slices.Compact(t.landmarks)
-	for len(t.landmarks) > maxLandmarks {
-		for i := range len(t.landmarks) / 2 {
-			t.landmarks[i] = t.landmarks[2*i]
-		}
-		t.landmarks = t.landmarks[:len(t.landmarks)/2]
-	}
-	return t
-}
-
-// milestone names an event whose order among the others matters, or returns "".
-func milestone(e *reports.Event) string {
-	switch e.Kind {
-	case reports.KindStart:
-		if e.Start.HasData {
-			return "restart " + e.Program
-		}
-		return "start " + e.Program
-	case reports.KindExit, reports.KindPowerOff, reports.KindPause, reports.KindResume, reports.KindRecord, reports.KindUnrecord:
-		return string(e.Kind) + e.Program
-	case reports.KindFault, reports.KindHeal:
-		return string(e.Kind) + e.Fault.Area
-	case reports.KindLog:
-		if _, elected := etcdlog.ElectionIn(e.Text); elected {
-			return "leads"
-		}
-	}
-	return ""
-}
-
-// placeOf returns the caller of a line of zap's, or else its first words without digits.
-func placeOf(line string) string {
-	if place, ok := etcdlog.Caller(line); ok {
-		return place
-	}
-	return strings.Map(func(r rune) rune {
-		if r >= 'g' && r <= 'z' { // no part of a number or an ID
-			return r
-		}
-		return -1
-	}, line[:min(len(line), 60)])
-}
-
-// A corpus holds the schedules that reached something new.
+// A corpus holds the inputs that reached something new.
 type corpus struct {
-	reached   []uint64 // a bit for each feature
-	orderings map[uint64]struct{}
-	arrivals  []entry // not yet far enough behind
-	entries   []entry
+	reached  []uint64 // a bit for each feature
+	counts   points.Counts
+	stored   []input // of an earlier campaign, and not run again yet
+	arrivals []entry // not yet far enough behind
+	entries  []entry
 }
 
 type entry struct {
+	input
 	index     int
-	schedule  schedule.Schedule
 	landmarks []time.Duration
 }
 
+// add keeps a run if it has reached something new.
 func (c *corpus) add(a attempt) {
 	if c.reached == nil {
-		c.reached, c.orderings = make([]uint64, featureBits/64), map[uint64]struct{}{}
+		c.reached = make([]uint64, featureBits/64)
 	}
-	if len(c.orderings) < maxOrderings {
-		c.orderings[a.traits.ordering] = struct{}{}
-	}
-	// What lies near a failure is mostly that failure again.
-	if a.result.Status != reports.Pass {
-		return
-	}
-	novel := false
+	novel := c.counts.Add(a.traits.counts)
 	for _, feature := range a.traits.features {
 		word, bit := &c.reached[feature/64], uint64(1)<<(feature%64)
 		novel, *word = novel || *word&bit == 0, *word|bit
 	}
-	if novel && len(a.made.Moments)+len(a.made.Plans) > 0 {
-		c.arrivals = append(c.arrivals, entry{a.index, a.made.Clone(), a.traits.landmarks})
+	if novel && (a.setup != nil || len(a.made.Moments)+len(a.made.Plans) > 0) {
+		c.arrivals = append(c.arrivals, entry{input{a.setup, a.scenario, a.made.Clone()}, a.index, a.traits.landmarks})
 	}
 }
 
-// next returns the schedule of a run: its seed alone, or half of the time a
-// mutant of an entry, the later ones being the likelier.
-func (c *corpus) next(index int, seed uint64) schedule.Schedule {
+// next returns the input of every second run: a stored one, or else a mutant of an
+// entry, the later ones being the likelier. It returns none for a run that its seed decides alone.
+func (c *corpus) next(index int, seed uint64) (*input, error) {
 	for len(c.arrivals) > 0 && c.arrivals[0].index <= index-lag {
 		c.entries, c.arrivals = append(c.entries[max(0, len(c.entries)+1-maxCorpus):], c.arrivals[0]), c.arrivals[1:]
 	}
-	if len(c.entries) == 0 || index%2 == 0 {
-		return schedule.Schedule{Seed: seed}
+	if index%2 == 0 || len(c.entries)+len(c.stored) == 0 {
+		return nil, nil
+	}
+	if len(c.stored) > 0 {
+		in := c.stored[0]
+		c.stored = c.stored[1:]
+		return &in, nil
 	}
 	dice := rand.New(rand.NewPCG(hash(seed, "entry"), seed))
 	e := c.entries[max(dice.IntN(len(c.entries)), dice.IntN(len(c.entries)))]
-	return schedule.Mutate(e.schedule, e.landmarks, seed)
+	if e.setup == nil || len(e.given.Plans) > 0 && dice.Float64() >= setupMutants {
+		return &input{e.setup, e.scenario, schedule.Mutate(e.given, e.landmarks, seed)}, nil
+	}
+	mutant, err := e.under(e.setup.Mutate(seed))
+	mutant.given.Seed = seed
+	return &mutant, err
+}
+
+// inputs returns what is worth keeping for another campaign, the newest last.
+func (c *corpus) inputs() []input {
+	all := append([]input(nil), c.stored...)
+	for _, e := range slices.Concat(c.entries, c.arrivals) {
+		all = append(all, e.input)
+	}
+	return all[max(0, len(all)-maxCorpus):]
 }

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,11 +23,15 @@ const DefaultShrinkRuns = 300
 
 // A Finding is the failures with one cause.
 type Finding struct {
-	Cause string        // one line
-	Name  string        // for its file; the same for the same cause
-	Count int           // of the runs that failed this way
-	Run   int           // the first of them, counted from 1
-	Wall  time.Duration // into the campaign, at that run
+	Cause   string        // one line
+	Kind    outcome.Kind  // the guarantee that broke, or another way to fail
+	Subject string        // narrows the kind
+	Stack   []string      // of a panic
+	Needs   []string      // the kinds of fault that its shrunk form has
+	Name    string        // for its file; the same for the same cause
+	Count   int           // of the runs that failed this way
+	Run     int           // the first of them, counted from 1
+	Wall    time.Duration // into the campaign, at that run
 
 	// Source is a scenario that fails this way under its own seed, and Result is
 	// its run. If no text does so, which a scenario that depends on more than its
@@ -36,13 +39,17 @@ type Finding struct {
 	Source   []byte
 	Commands int // in Source
 	Result   *reports.Result
+
+	// These are set until it is shrunk.
+	first  *sighting
+	doubts []sighting // of those that it counts, some that may turn out to be another finding
 }
 
 // One makes a single run, and returns a finding if that fails. Of the limits in
 // opts only Time counts, and it bounds the shrinking.
 func One(ctx context.Context, opts Options, given schedule.Schedule) (*reports.Result, *Finding) {
-	a := play(ctx, opts.Runner, opts.Scenario, given)
-	if a.result.Status != reports.Fail {
+	a := play(ctx, opts.Runner, input{scenario: opts.Scenario, given: given})
+	if len(a.causes) == 0 {
 		return a.result, nil
 	}
 	if opts.Time > 0 {
@@ -50,57 +57,23 @@ func One(ctx context.Context, opts Options, given schedule.Schedule) (*reports.R
 		ctx, stop = context.WithTimeout(ctx, opts.Time)
 		defer stop()
 	}
-	return a.result, opts.finding(ctx, a)
+	f := newFinding(sighting{a, a.causes[0]})
+	opts.shrink(ctx, f, cmp.Or(opts.ShrinkRuns, DefaultShrinkRuns))
+	return a.result, f
 }
 
-// finding stops shrinking when ctx ends, but still checks what it has.
-func (o *Options) finding(ctx context.Context, a attempt) *Finding {
-	stages := []attempt{a}
-	schedule.Shrink(a.made, cmp.Or(o.ShrinkRuns, DefaultShrinkRuns), func(candidates []schedule.Schedule) (int, schedule.Schedule) {
-		stage := o.firstFailure(ctx, candidates, a.cause)
-		if stage.index >= 0 {
-			stages = append(stages, stage)
-		}
-		return stage.index, stage.made
-	})
-	f := &Finding{
-		Cause: a.cause.title, Count: 1, Result: a.result,
-		Name: fmt.Sprintf("%s-%06x.txtar", o.Scenario.Name(), a.cause.key.id()),
-	}
-	for _, stage := range slices.Backward(stages) {
-		plain, err := o.Scenario.WithSource(f.Name, render(o.Scenario, stage.made, o.Runner.Version(), stage.cause))
-		if err != nil {
-			continue
-		}
-		var why outcome.Cause
-		result := o.Runner.Run(context.WithoutCancel(ctx), runner.Job{Scenario: plain, Cause: &why})
-		if got := causeOf(why, result); result.Status == reports.Fail && got.key == a.cause.key {
-			f.Cause, f.Source, f.Commands, f.Result = got.title, plain.Source, len(plain.Script.Lines), result
-			break
-		}
-	}
-	return f
+// A sighting is one cause in one run.
+type sighting struct {
+	attempt
+	cause cause
 }
 
-// firstFailure goes by the order of the candidates, not by which run ends first.
-// Its index is negative if none fails that way.
-func (o *Options) firstFailure(ctx context.Context, candidates []schedule.Schedule, want cause) attempt {
-	made, why := slices.Clone(candidates), make([]outcome.Cause, len(candidates))
-	jobs := func(yield func(runner.Job) bool) {
-		for i := range made {
-			if !yield(runner.Job{Scenario: o.Scenario, Seed: made[i].Seed, Choices: &made[i], Cause: &why[i]}) {
-				return
-			}
-		}
+func newFinding(s sighting) *Finding {
+	return &Finding{
+		Cause: s.cause.title, Kind: s.cause.key.kind, Subject: s.cause.key.subject, Stack: s.cause.stack,
+		Name:  fmt.Sprintf("%s-%06x.txtar", s.scenario.Name(), s.cause.key.id()),
+		Count: 1, Run: s.index + 1, Wall: s.wall, Result: new(*s.result), first: &s,
 	}
-	at := 0
-	for result := range o.Runner.RunAll(ctx, jobs, max(o.Jobs, 1)) {
-		if got := causeOf(why[at], result); result.Status == reports.Fail && got.key == want.key {
-			return attempt{index: at, made: made[at], cause: got}
-		}
-		at++
-	}
-	return attempt{index: -1}
 }
 
 // Save writes the finding into dir, and points its result there. It replaces no

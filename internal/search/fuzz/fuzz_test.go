@@ -78,7 +78,7 @@ func TestPlainScenarioMakesTheSameRun(t *testing.T) {
 			t.Parallel()
 			s := parse(t, text)
 			for seed := uint64(1); seed <= 3; seed++ {
-				a := play(t.Context(), r, s, schedule.Schedule{Seed: seed})
+				a := play(t.Context(), r, input{scenario: s, given: schedule.Schedule{Seed: seed}})
 				plain := parse(t, string(render(s, a.made, r.Version(), cause{})))
 				for _, line := range plain.Script.Lines {
 					if slices.Contains(line.Commands, "anytime") || slices.Contains(line.Commands, "chaos") {
@@ -168,7 +168,7 @@ func TestInterruptKeepsTheFinding(t *testing.T) {
 	t.Parallel()
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	s, err := Run(ctx, Options{Runner: newRunner(t), Scenario: parse(t, late), OnFailure: func(string) { interrupt() }})
+	s, err := Run(ctx, Options{Runner: newRunner(t), Scenario: parse(t, late), OnSighting: func(*Finding) { interrupt() }})
 	if err != nil || len(s.Findings) != 1 || s.Findings[0].Source == nil {
 		t.Fatalf("got %+v, %v", s, err)
 	}
@@ -234,10 +234,10 @@ func TestCorpusPrefersWhatIsNew(t *testing.T) {
 			made: schedule.Schedule{Seed: uint64(i + 1), Moments: []schedule.Moment{{Within: 1e9}}},
 		})
 	}
-	if early := c.next(lag-1, 99); len(early.Moments) > 0 {
+	if early, _ := c.next(lag-1, 99); early != nil {
 		t.Errorf("a run has learned from one that may still be under way: %+v", early)
 	}
-	if late := c.next(lag+3, 99); len(late.Moments) == 0 || len(c.entries) != 2 {
+	if late, _ := c.next(lag+3, 99); late == nil || len(late.given.Moments) == 0 || len(c.entries) != 2 {
 		t.Errorf("got %+v from %d entries", late, len(c.entries))
 	}
 }

@@ -14,13 +14,17 @@ import (
 	"github.com/etcdsim/etcdsim/internal/textfile"
 )
 
-// render writes a scenario with what a run made of "anytime" and "chaos" in their
+// render writes a finding of a scenario.
+func render(s *runner.Scenario, made schedule.Schedule, etcd string, why cause) []byte {
+	return []byte(header("fuzzing "+filepath.Base(s.Path), etcd, why) + plainText(s, made))
+}
+
+// plainText writes a scenario with what a run made of "anytime" and "chaos" in their
 // places. The rest stays as it is, but for the opening comment, which was about
 // the search.
-func render(s *runner.Scenario, made schedule.Schedule, etcd string, why cause) []byte {
+func plainText(s *runner.Scenario, made schedule.Schedule) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "# Found by fuzzing %s on etcd %s:\n# %s\nseed %d\n",
-		oneLine(filepath.Base(s.Path)), oneLine(etcd), oneLine(why.title), made.Seed)
+	fmt.Fprintf(&text, "seed %d\n", made.Seed)
 	lines, number := s.Script.Lines, 0
 	for raw := range strings.Lines(textfile.Clean(s.Source)) {
 		switch number++; {
@@ -34,7 +38,7 @@ func render(s *runner.Scenario, made schedule.Schedule, etcd string, why cause) 
 			lines = lines[1:]
 		}
 	}
-	return []byte(text.String())
+	return text.String()
 }
 
 func concrete(line script.Line, made schedule.Schedule) []string {

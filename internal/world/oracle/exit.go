@@ -35,9 +35,9 @@ func (j *Judge) Starting(r *supervise.Run) {
 	j.runs = append(others, &watchedRun{Run: r, mustJoin: mustJoin})
 }
 
-// unaskedExit finds a service that ended by itself, neither by design nor as the scenario
+// unaskedExits finds the services that ended by themselves, neither by design nor as the scenario
 // asserted. Panics are the supervisor's to report.
-func (j *Judge) unaskedExit() error {
+func (j *Judge) unaskedExits() (exits []error) {
 	j.mu.Lock()
 	active, runs := j.active, j.runs
 	j.mu.Unlock()
@@ -53,10 +53,10 @@ func (j *Judge) unaskedExit() error {
 			r.excused.Store(true)
 			continue
 		}
-		return outcome.Cause{Kind: outcome.Exited, Quote: etcdlog.LastWords(end.Log)}.Failf(
-			"oracle \"no exit\": %s %s\nif that is expected, assert it with \"exited %s PATTERN\"", r.Service, r.Ending(), r.Service.Arguments())
+		exits = append(exits, outcome.Cause{Kind: outcome.Exited, Quote: etcdlog.LastWords(end.Log)}.Failf(
+			"oracle \"no exit\": %s %s\nif that is expected, assert it with \"exited %s PATTERN\"", r.Service, r.Ending(), r.Service.Arguments()))
 	}
-	return nil
+	return exits
 }
 
 // wasAsserted reports whether the scenario expected this exit, or that of an automatic restart before or after it.

@@ -64,7 +64,7 @@ func (j *Judge) inspect() (current []*supervise.Run, shutOut error) {
 			j.noteRevision(rd, epoch)
 		}
 	}
-	_ = j.unaskedExit() // settles the excuses while their evidence is there
+	_ = j.unaskedExits() // settles the excuses while their evidence is there
 	return current, shutOut
 }
 

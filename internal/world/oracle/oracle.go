@@ -2,7 +2,7 @@
 //
 // An assertion is asked for by a line of a scenario. An oracle needs no such line: once
 // the [Judge] is active it follows events, inspects the members every two seconds and
-// at the end, and keeps the first breach, which fails the run at its end. There are oracles for
+// at the end, and keeps the first breach of each kind, which fails the run at its end. There are oracles for
 //
 //   - no exit that nothing asked for;
 //   - a member table that follows what etcd acknowledged;
@@ -15,6 +15,8 @@
 package oracle
 
 import (
+	"cmp"
+	"slices"
 	"sync"
 	"time"
 
@@ -33,13 +35,13 @@ type Judge struct {
 	ledger  *ledger.Ledger
 
 	// Processes take mu as they log, so it is never held across a call to the supervisor.
-	mu      sync.Mutex
-	active  bool
-	breach  error // the first
-	ticking bool
-	users   []Users
-	runs    []*watchedRun
-	epoch   epochFacts
+	mu       sync.Mutex
+	active   bool
+	breaches []error // the first of each kind
+	ticking  bool
+	users    []Users
+	runs     []*watchedRun
+	epoch    epochFacts
 }
 
 // New returns a judge that follows the world from now on, but is not active yet.
@@ -104,14 +106,14 @@ func (j *Judge) Active() bool {
 }
 
 // Err returns the first breach.
-func (j *Judge) Err() error {
+func (j *Judge) Err() error { return cmp.Or(j.Breaches()...) }
+
+// Breaches returns the first breach of each kind, and then every exit that nothing asked for.
+func (j *Judge) Breaches() []error {
 	j.mu.Lock()
-	breach := j.breach
+	breaches := slices.Clone(j.breaches)
 	j.mu.Unlock()
-	if breach != nil {
-		return breach
-	}
-	return j.unaskedExit()
+	return append(breaches, j.unaskedExits()...)
 }
 
 // report records what one of the built-in oracles found, while those are on.
@@ -121,16 +123,21 @@ func (j *Judge) report(oracle string, err error) {
 	}
 }
 
-// record keeps the first breach.
+// record keeps the first breach of each kind.
 func (j *Judge) record(oracle string, err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	cause, _ := outcome.CauseOf(err)
+	sameKind := func(earlier error) bool {
+		other, _ := outcome.CauseOf(earlier)
+		return other.Kind == cause.Kind && other.Subject == cause.Subject
+	}
 	switch {
-	case err == nil || j.breach != nil:
+	case err == nil || slices.ContainsFunc(j.breaches, sameKind):
 	case outcome.Fatal(err):
-		j.breach = err
+		j.breaches = append(j.breaches, err)
 	default:
-		j.breach = breachOf(oracle, err)
+		j.breaches = append(j.breaches, breachOf(oracle, err))
 	}
 }
 

@@ -79,3 +79,34 @@ func CauseOf(err error) (Cause, bool) {
 	}
 	return Cause{}, false
 }
+
+// Split returns the failures in err that have a cause each, in the order of its text.
+func Split(err error) (failures []error) {
+	switch e := err.(type) { //nolint:errorlint // this is the walk that errors.As makes, but to its end
+	case *causeError:
+		return []error{e}
+	case interface{ Unwrap() error }:
+		return Split(e.Unwrap())
+	case interface{ Unwrap() []error }:
+		for _, part := range e.Unwrap() {
+			failures = append(failures, Split(part)...)
+		}
+	}
+	return failures
+}
+
+// SameAs reports whether two causes differ at most in their titles.
+func (c Cause) SameAs(other Cause) bool {
+	return c.Kind == other.Kind && c.Subject == other.Subject && c.Quote == other.Quote
+}
+
+// IsBreach reports whether the kind is a wrong in itself. The others say only that something
+// did not come about, which any breach may explain.
+func (k Kind) IsBreach() bool {
+	switch k {
+	case "", LineFailed, WrongState, Unhealthy, NoAnswer, Refused, CommandFailed, WrongTable, TablesDiffer, StrayMember,
+		Alarmed, LearnerBehind, Liveness, IdleLoad:
+		return false
+	}
+	return true
+}

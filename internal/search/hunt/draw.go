@@ -1,0 +1,77 @@
+package hunt
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/etcdsim/etcdsim/faults"
+	"github.com/etcdsim/etcdsim/internal/search/fuzz"
+	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/internal/world/traffic"
+)
+
+// The bounds of a setup.
+const (
+	minRate, maxRate     = 30, 300
+	minLength, maxLength = 4 * time.Second, 15 * time.Second
+)
+
+// Draw returns the setup of a seed. Each leaves much out, so that the rest meets more often.
+func (all Setups) Draw(seed uint64) fuzz.Setup { return all.draw(newDice(seed)) }
+
+func (all Setups) draw(d dice) Setup {
+	s := Setup{
+		etcd: all.Etcd,
+		// One member is the cheapest by far.
+		Members:    oneOf(d, []odds[int]{{1, 0.35}, {2, 0.05}, {3, 0.55}, {5, 0.05}}),
+		TLS:        d.chance(0.05), // it is slow
+		Discovery:  oneOf(d, []odds[Discovery]{{Addresses, 0.85}, {Names, 0.1}, {SRV, 0.05}}),
+		Settings:   schedule.Settings(d.Uint64()),
+		LateStart:  d.chance(0.04),
+		Rate:       int(minRate*math.Pow(maxRate/minRate, d.Float64())/10+0.5) * 10,
+		ClientHost: d.chance(0.4),
+		Length:     (minLength + time.Duration(d.Int64N(int64(maxLength-minLength+time.Second)))).Truncate(time.Second),
+	}
+	loaded := d.chance(0.94)
+	if loaded {
+		s.Load = someOf(d, []odds[traffic.Kind]{
+			{traffic.KV, 0.8}, {traffic.Watch, 0.6}, {traffic.Lease, 0.35},
+			{traffic.Kubernetes, 0.2}, {traffic.Auth, 0.2}, {traffic.Lock, 0.12},
+		})
+	} else { // such a run is about the cluster's own life
+		s.Members, s.LateStart = max(s.Members, 3), d.chance(0.6)
+	}
+	if !loaded || d.chance(0.95) {
+		s.Faults = someOf(d, []odds[faults.Kind]{
+			{faults.KindCode, 0.65}, {faults.KindMaintenance, 0.55},
+			{faults.KindProcess, 0.35}, {faults.KindPower, 0.3}, {faults.KindNetwork, 0.35}, {faults.KindDisk, 0.15},
+			{faults.KindMembership, 0.15}, {faults.KindRecovery, 0.05}, {faults.KindDNS, 0.06},
+		})
+	}
+	if slices.Contains(s.Faults, faults.KindDNS) && s.Discovery == Addresses {
+		s.Discovery = oneOf(d, []odds[Discovery]{{Names, 0.5}, {SRV, 0.5}})
+	}
+	return s
+}
+
+// Mutate takes one part from a setup that the seed draws.
+func (s Setup) Mutate(seed uint64) fuzz.Setup {
+	d := newDice(seed)
+	other := Setups{s.etcd}.draw(d)
+	switch d.IntN(8) {
+	case 0:
+		s.Members = other.Members
+	case 1, 2:
+		s.Settings = other.Settings
+	case 3, 4:
+		s.Load = other.Load
+	case 5:
+		s.Rate, s.ClientHost = other.Rate, other.ClientHost
+	case 6:
+		s.Faults, s.Length = other.Faults, other.Length
+	default:
+		s.TLS, s.Discovery, s.LateStart = other.TLS, other.Discovery, other.LateStart
+	}
+	return s
+}
