@@ -39,7 +39,7 @@ func TestEveryCommandIsDescribedOnce(t *testing.T) {
 func TestHelp(t *testing.T) {
 	for topic, want := range map[string]string{
 		"":         "  member promote ",
-		"Reboot":   "reboot [-hard] [-down=D] HOSTS",
+		"Reboot":   "reboot [-hard] [-loss=KIND] [-down=D] HOSTS",
 		"dns":      "dns queries [HOST",
 		"dns  add": "-for=HOSTS",
 	} {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/enginetest"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -33,6 +34,8 @@ func (echoEngine) Kind() engine.Kind                                          { 
 func (echoEngine) Version() string                                            { return "v3.7.4" }
 func (echoEngine) AddHost(string, []netip.Addr) (engine.Host, error)          { return echoHost{}, nil }
 func (echoEngine) ListenDNS(netip.Addr) (net.PacketConn, net.Listener, error) { return nil, nil, nil }
+
+func (echoHost) Settle(string) {}
 
 func (echoHost) Start(spec engine.Spec) (engine.Process, error) {
 	p := &echoProcess{done: make(chan struct{})}
@@ -191,5 +194,27 @@ func TestRunLeavesOnlyTheScenariosFiles(t *testing.T) {
 	}
 	if entries, err := os.ReadDir("."); err != nil || len(entries) != 2 {
 		t.Errorf("the work directory holds %v (%v), want the host and one file", entries, err)
+	}
+}
+
+func TestOraclesCanDemandShutdowns(t *testing.T) {
+	for oracles, fails := range map[string]bool{"oracles": false, "oracles -shutdowns": true} {
+		s := mustParse(t, "host h 10.0.0.1\nstart h\nsleep 1s\n"+oracles+"\nshutdown h\n! running h")
+		t.Chdir(t.TempDir())
+		synctest.Test(t, func(t *testing.T) {
+			puppets := &enginetest.Engine{}
+			w, err := world.New(world.Config{Engine: puppets, Dir: "."})
+			if err != nil {
+				t.Fatal(err)
+			}
+			go func() { puppets.Last().Deaf.Store(true) }() // Last waits for the script's sleep
+			got := s.Run(w, RunOptions{Engine: engine.Sim, Etcd: "v3.7.4", Emit: func(reports.Event) {}}).Outcome
+			if failed := got.Status == reports.Fail; failed != fails || strings.Contains(got.Message, `oracle "shutdown"`) != fails {
+				t.Errorf("under %q, a member that ignores SIGTERM gives %+v", oracles, got)
+			}
+			if err := w.Close(); err != nil {
+				t.Error(err)
+			}
+		})
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
-// DemandShutdowns makes a shutdown that never ends an error of [Supervisor.Err], from now on.
+// DemandShutdowns makes a shutdown that never ends an error of [Supervisor.Hung], from now on.
 func (sv *Supervisor) DemandShutdowns() {
 	sv.mu.Lock()
 	defer sv.mu.Unlock()
