@@ -101,7 +101,8 @@ func (ch *change) call(doing string, request func(context.Context, pb.ClusterCli
 		return outcome.Unsupported(fmt.Errorf("%s %s: the etcd on %s is too old for that", doing, name, ch.via.Host()))
 	}
 	why := probe.Explain(err)
-	return outcome.Cause{Kind: outcome.Refused, Subject: doing, Quote: why}.Failf("%s %s through %s: %s", doing, name, ch.via.Host(), why)
+	refusal := outcome.Cause{Kind: outcome.Refused, Subject: doing, Quote: why}
+	return unseenWithoutLogin(ch.via.Run, err, refusal.Failf("%s %s through %s: %s", doing, name, ch.via.Host(), why))
 }
 
 // record tells the ledger what came of the request.

@@ -67,6 +67,14 @@ func noAnswer(s *supervise.Service, what string, err error) error {
 	return unseenIfShutOut(err, outcome.Cause{Kind: outcome.NoAnswer, Subject: what, Quote: why}.Failf("%s does not tell its %s: %s", s, what, why))
 }
 
+// unseenWithoutLogin marks the failure of a request to r that etcd did not consider, for lack of a login.
+func unseenWithoutLogin(r *supervise.Run, cause, failure error) error {
+	if r.Probe.LacksLogin(cause) {
+		return outcome.Unseen(failure)
+	}
+	return failure
+}
+
 // unseenIfShutOut marks a failure whose cause, the error of a probe, says nothing of the member.
 func unseenIfShutOut(cause, failure error) error {
 	if probe.ShutOut(cause) {

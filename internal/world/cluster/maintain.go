@@ -51,7 +51,8 @@ func (c *Cluster) Maintain(host string, task Task) error {
 	}
 	if err != nil {
 		why := probe.Explain(err)
-		return outcome.Cause{Kind: outcome.Refused, Subject: string(task), Quote: why}.Failf("%s on %s: %s", task, host, why)
+		refusal := outcome.Cause{Kind: outcome.Refused, Subject: string(task), Quote: why}
+		return unseenWithoutLogin(r, err, refusal.Failf("%s on %s: %s", task, host, why))
 	}
 	c.noteAlarms(host, task)
 	return nil

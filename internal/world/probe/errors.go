@@ -29,6 +29,16 @@ func wantsLogin(err error) bool {
 		err != nil && strings.Contains(err.Error(), "revision of auth store is old")
 }
 
+// LacksLogin reports whether err, from [Probe.Call], refuses a request only because the scenario has no login that works.
+// To be denied as a user who has logged in is an answer.
+func (p *Probe) LacksLogin(err error) bool {
+	if _, failed := errors.AsType[*loginError](err); failed {
+		return ShutOut(err)
+	}
+	user, _ := p.keys.Login()
+	return user == "" && wantsLogin(err)
+}
+
 // IsLearners reports whether err is a learner's refusal of a request that only voters take.
 func IsLearners(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "not supported for learner")
