@@ -12,12 +12,15 @@ import (
 )
 
 // A config holds the settings of one run.
-type config struct{ etcdconf.Config }
+type config struct {
+	etcdconf.Config
+	defaultHost string // the address that etcd finds by the default route, if that is known
+}
 
 func configOf(run *history.Run) config {
 	c := etcdconf.Config{Launch: etcdconf.LaunchOf(run.Start.Args, run.Start.Env)}
 	if c.Get("config-file") == "" {
-		return config{c}
+		return config{Config: c}
 	}
 	// The file's settings reach the events only through etcd's own account of them.
 	c.Launch = etcdconf.Launch{}
@@ -26,7 +29,7 @@ func configOf(run *history.Run) config {
 			c.Flags = c.Flags.With(flags...)
 		}
 	}
-	return config{c}
+	return config{Config: c}
 }
 
 // domain returns the domain of SRV discovery as queries spell it, or "".
@@ -48,8 +51,22 @@ func (c config) endpoints(p etcdconf.Port, flag string) []endpoint {
 // listeners returns where a port is bound.
 func (c config) listeners(p etcdconf.Port) []endpoint { return c.endpoints(p, p.ListenFlag()) }
 
+// on returns the config as it works out on a host.
+func (c config) on(h *history.Host) config {
+	if i := slices.IndexFunc(h.Addrs, func(addr string) bool { return !strings.Contains(addr, ":") }); i >= 0 {
+		c.defaultHost = h.Addrs[i]
+	}
+	return c
+}
+
+// peerURL returns the first URL that is advertised to peers. An etcd that listens
+// on 0.0.0.0 puts its default host and that listener's port into the default URL.
 func (c config) peerURL() endpoint {
-	return c.endpoints(etcdconf.Peer, etcdconf.Peer.AdvertiseFlag())[0]
+	own, listener := c.endpoints(etcdconf.Peer, etcdconf.Peer.AdvertiseFlag())[0], c.listeners(etcdconf.Peer)[0]
+	if own.raw == etcdconf.Peer.DefaultURL() && listener.host == "0.0.0.0" && c.defaultHost != "" {
+		return parseEndpoint("http://" + c.defaultHost + ":" + listener.port)
+	}
+	return own
 }
 
 // founders returns the URLs of --initial-cluster, sorted.

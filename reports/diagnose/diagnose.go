@@ -24,6 +24,7 @@ func Run(events []reports.Event) []reports.Diagnosis {
 		s.peerURLs()
 		s.wrongAnswers()
 	}
+	s.units()
 	s.client()
 	s.faults()
 	s.quorum()

@@ -35,7 +35,7 @@ func newScene(events []reports.Event) *scene {
 	s.readDNS()
 	for _, h := range s.Hosts {
 		if run := tellingRun(h); run != nil {
-			s.members = append(s.members, &member{h, run, configOf(run)})
+			s.members = append(s.members, &member{h, run, configOf(run).on(h)})
 		}
 	}
 	for _, m := range s.members {
