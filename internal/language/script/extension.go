@@ -8,6 +8,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
 // A Dialect is the language with what a user has added. The zero value adds nothing.
@@ -46,7 +47,7 @@ func (d Dialect) table() table {
 			parse: func(p *parser) action {
 				args := p.verbatim()
 				p.result.readsAny = true
-				return func(s *step) error { return d.Commands[name](s.world, args) }
+				return func(s *step) error { return outcome.InUsersWords(name, d.Commands[name](s.world, args)) }
 			},
 		})
 	}
