@@ -128,7 +128,7 @@ func TestTheFoundingReportsCanFail(t *testing.T) {
 
 func TestUpdateAndKeep(t *testing.T) {
 	t.Parallel()
-	before := "\ufeff# Windows saved this.\r\n" + strings.ReplaceAll(oneMember, "\n", "\r\n") + "members want\r\n-- want --\r\n| NAME |\r\n| n9   |\r\n-- other --\r\nn9\r\n"
+	before := "\ufeff# Windows saved this.\r\n" + strings.ReplaceAll(oneMember, "\n", "\r\n") + "members want\r\n-- want --\r\n| NAME |\r\n| n9   |\r\n-- n1/other --\r\nn9\r\n"
 	file, keep := scenarioFile(t, "a.txtar", before), t.TempDir()
 	etcdsim(t, "run", "--keep", keep, file).exits(exitFailed)
 	etcdsim(t, "run", "--keep", keep, "--update", file).exits(exitPassed, `updated`)
