@@ -90,7 +90,7 @@ func (m *Model) applyAuth(logged *pb.InternalRaftRequest) {
 	}
 	before := m.auth()
 	step := AuthStep{Request: r, After: before, Answer: AuthAnswer{Refusal: rpctypes.ErrPermissionDenied}}
-	if before.isAdmin(logged.Header.GetUsername()) {
+	if before.isAdmin(callerOf(logged).user) {
 		step.After = &Auth{before.enabled, before.revision, maps.Clone(before.users), maps.Clone(before.roles)}
 		step.Answer = step.After.apply(r)
 	}

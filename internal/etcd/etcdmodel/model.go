@@ -77,11 +77,11 @@ func Replay(log []etcdwal.Entry) *Model {
 func (m *Model) Apply(r *pb.InternalRaftRequest, term uint64) {
 	switch {
 	case r.Put != nil:
-		m.write(r.Header, PutOp(r.Put))
+		m.write(callerOf(r), PutOp(r.Put))
 	case r.DeleteRange != nil:
-		m.write(r.Header, DeleteOp(r.DeleteRange))
+		m.write(callerOf(r), DeleteOp(r.DeleteRange))
 	case r.Txn != nil:
-		m.write(r.Header, TxnOp(r.Txn))
+		m.write(callerOf(r), TxnOp(r.Txn))
 	case r.Alarm != nil:
 		m.alarm(r.Alarm)
 	case m.alarmed(pb.AlarmType_CORRUPT) && (r.Compaction != nil || r.LeaseGrant != nil || r.LeaseRevoke != nil):
@@ -92,7 +92,7 @@ func (m *Model) Apply(r *pb.InternalRaftRequest, term uint64) {
 	case r.LeaseGrant != nil:
 		m.grant(r.LeaseGrant)
 	case r.LeaseRevoke != nil:
-		m.revoke(r.Header, r.LeaseRevoke.ID, term)
+		m.revoke(callerOf(r), r.LeaseRevoke.ID, term)
 	default:
 		m.applyAuth(r)
 	}
@@ -107,8 +107,8 @@ func (m *Model) compactedTo() int64 {
 	return m.Compactions[len(m.Compactions)-1].To
 }
 
-func (m *Model) write(header *pb.RequestHeader, op *pb.RequestOp) {
-	result, refusal := m.attempt(header, op)
+func (m *Model) write(by caller, op *pb.RequestOp) {
+	result, refusal := m.attempt(by, op)
 	if refusal == nil {
 		m.commit(result.Changes)
 	}
@@ -124,20 +124,20 @@ func (m *Model) write(header *pb.RequestHeader, op *pb.RequestOp) {
 }
 
 // attempt returns what a write would do, or why it is refused.
-func (m *Model) attempt(header *pb.RequestHeader, op *pb.RequestOp) (Result, error) {
+func (m *Model) attempt(by caller, op *pb.RequestOp) (Result, error) {
 	puts := slices.ContainsFunc(Parts(op), func(part *pb.RequestOp) bool { return part.GetRequestPut() != nil })
 	switch auth := m.auth(); {
 	case m.alarmed(pb.AlarmType_CORRUPT):
 		return Result{}, rpctypes.ErrCorrupt
 	case m.alarmed(pb.AlarmType_NOSPACE) && puts:
 		return Result{}, rpctypes.ErrNoSpace
-	case auth.isStale(header) && len(needs(op)) > 0:
+	case auth.isStale(by) && len(needs(op)) > 0:
 		return Result{}, rpctypes.ErrAuthOldRevision
-	case !auth.Allows(header.GetUsername(), op):
+	case !auth.Allows(by.user, op):
 		return Result{}, rpctypes.ErrPermissionDenied
 	}
 	for _, part := range Parts(op) {
-		if lease := part.GetRequestPut().GetLease(); lease != 0 && !m.mayUseLease(header, lease) {
+		if lease := part.GetRequestPut().GetLease(); lease != 0 && !m.mayUseLease(by, lease) {
 			return Result{}, rpctypes.ErrPermissionDenied
 		}
 	}
@@ -157,10 +157,10 @@ func (m *Model) attempt(header *pb.RequestHeader, op *pb.RequestOp) (Result, err
 func (m *Model) exists(id int64) bool { return m.Leases[id] != nil && !m.Leases[id].Revoked }
 
 // mayUseLease reports whether the user may write every key of a lease.
-func (m *Model) mayUseLease(header *pb.RequestHeader, id int64) bool {
-	auth, user := m.auth(), header.GetUsername()
+func (m *Model) mayUseLease(by caller, id int64) bool {
+	auth, user := m.auth(), by.user
 	return auth.isAdmin(user) || !slices.ContainsFunc(m.Attached(id, m.Revision()), func(kv *mvccpb.KeyValue) bool {
-		return auth.isStale(header) || !auth.permits(user, need{Span{Key: kv.Key}, authpb.WRITE})
+		return auth.isStale(by) || !auth.permits(user, need{Span{Key: kv.Key}, authpb.WRITE})
 	})
 }
 
@@ -178,8 +178,8 @@ func (m *Model) grant(r *pb.LeaseGrantRequest) {
 	m.Leases[r.ID] = lease
 }
 
-func (m *Model) revoke(header *pb.RequestHeader, id int64, term uint64) {
-	if !m.exists(id) || !m.mayUseLease(header, id) {
+func (m *Model) revoke(by caller, id int64, term uint64) {
+	if !m.exists(id) || !m.mayUseLease(by, id) {
 		return
 	}
 	keys := m.Attached(id, m.Revision())

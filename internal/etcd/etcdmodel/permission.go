@@ -25,8 +25,8 @@ func newAuth() *Auth {
 func (a *Auth) Enabled() bool { return a.enabled }
 
 // isStale reports whether users or roles have changed since a request's token was checked.
-func (a *Auth) isStale(header *pb.RequestHeader) bool {
-	return a.enabled && header.GetAuthRevision() < a.revision
+func (a *Auth) isStale(by caller) bool {
+	return a.enabled && by.authRevision < a.revision
 }
 
 func (a *Auth) isAdmin(user string) bool { return !a.enabled || slices.Contains(a.users[user], root) }
@@ -93,4 +93,17 @@ func (a *Auth) permits(user string, n need) bool {
 		}
 	}
 	return true
+}
+
+// A caller is the user of a request, as the member that took it saw that user.
+type caller struct {
+	user         string
+	authRevision uint64
+}
+
+func callerOf(r *pb.InternalRaftRequest) caller {
+	if r.Header == nil {
+		return caller{}
+	}
+	return caller{r.Header.Username, r.Header.AuthRevision}
 }
