@@ -109,10 +109,13 @@ func (c *Cluster) RowOf(s *supervise.Service, table reports.Table) (reports.Memb
 	return reports.Member{}, false
 }
 
-// HostOf names a member by its host, if the harness has learnt that, and else by its ID.
+// HostOf names a member by its host, or by its ID if it is on none. It may ask etcd.
 func (c *Cluster) HostOf(id uint64) string {
 	for _, h := range c.sv.Hosts() {
-		if m, listed := c.RowOf(h.Member(), c.ledger.Rows()); c.memberIDs.Get(h) == id || listed && m.ID == id {
+		if c.memberIDs.Get(h) == 0 {
+			_, _ = c.MemberID(h.Name) // it notes what it finds
+		}
+		if c.memberIDs.Get(h) == id {
 			return h.Name
 		}
 	}

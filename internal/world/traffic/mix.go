@@ -34,6 +34,10 @@ type mix struct {
 	valueSize int           // of the largest values
 	limit     time.Duration // after which a client stops waiting for an answer
 	beat      time.Duration // on which some requests are sent, so that they meet
+	// lull, unless it is zero, is how long all are busy, and then quiet, by turns. The next write
+	// would cover up what a fault does to the last one.
+	lull    time.Duration
+	follows bool // some clients take their endpoints from the member table
 
 	reads, deletes, txns float64 // of the requests; the rest are puts
 	compactions          float64
@@ -62,6 +66,7 @@ func drawMix(d dice, opts Options) mix {
 		progress:    oneOf(d, 0, 0.3, 0.8),
 		laggards:    d.chance(0.4),
 	}
+	m.lull, m.follows = oneOf(d, 0, 0, 300*time.Millisecond, time.Second), d.chance(0.4)
 	names := []string{"a", "b", "c", "d", "aa", "e", "b/1", "f", "a\x00", "g", "b/2", "\xff", "h", "i", "j", "k"}
 	for _, name := range names[:oneOf(d, 2, 4, 4, 8, len(names))] {
 		m.keys = append(m.keys, prefix+name)

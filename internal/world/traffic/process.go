@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -127,6 +128,9 @@ func (p *process) connect(members []member, as login) *clientv3.Client {
 			grpc.WithInitialWindowSize(64 << 10),
 		},
 	}
+	if p.mix.follows && len(members) > 1 && !slices.ContainsFunc(p.members, func(m member) bool { return m.local }) {
+		cfg.AutoSyncInterval = 2 * time.Second
+	}
 	if as.user != "" {
 		cfg.DialTimeout = 2 * time.Second // it bounds the login
 	}
@@ -166,15 +170,19 @@ func (p *process) sleep(d time.Duration) bool {
 // pause waits between two requests, and reports whether the actor is to go on. Computing takes
 // no time, so requests meet only if they come in bursts or on a common beat.
 func (a *actor) pause() bool {
+	now := a.sv.Elapsed()
+	next := now + a.around(time.Millisecond)
 	if a.chance(0.5) {
-		return a.sleep(a.around(time.Millisecond))
+		next = now + a.around(2*a.pace)
+		if a.chance(0.5) && a.mix.beat < 4*a.pace {
+			next = next.Round(a.mix.beat)
+		}
 	}
-	d := a.around(2 * a.pace)
-	if a.chance(0.5) && a.mix.beat < 4*a.pace {
-		now := a.sv.Elapsed()
-		d = (now + d).Round(a.mix.beat) - now
+	// The first busy time is twice as long, so that even a short load does something.
+	if lull := a.mix.lull; lull > 0 && next > a.began+2*lull && (next-a.began)/lull%2 == 0 {
+		next += lull
 	}
-	return a.sleep(d)
+	return a.sleep(next - now)
 }
 
 // limited returns the context of one request.

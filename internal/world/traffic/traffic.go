@@ -85,6 +85,7 @@ type load struct {
 	sv      *supervise.Supervisor
 	seed    uint64
 	mix     mix
+	began   time.Duration
 	members []member
 	hosts   []*supervise.Host
 	login   login
@@ -125,6 +126,7 @@ func (t *Traffic) Start(opts Options) error {
 	if err := l.logIn(); err != nil {
 		return err
 	}
+	l.began = t.sv.Elapsed()
 	l.begin(t.sv, t.ledger)
 	t.mu.Lock()
 	t.running = l
