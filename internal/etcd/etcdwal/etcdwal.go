@@ -34,11 +34,15 @@ type Entry struct {
 type Log struct {
 	Entries []Entry // as written, with those that a later leader replaced
 	Last    Position
+	// Restored says that "snapshot restore" made the WAL. It begins at entry 1 like that of a new
+	// cluster, but the store was not empty then.
+	Restored bool
 }
 
 // The types of record that matter here.
 const (
 	entryRecord    = 2
+	stateRecord    = 3
 	checksumRecord = 4
 	snapshotRecord = 5
 )
@@ -91,6 +95,8 @@ func (r *reader) readFile(in io.Reader) {
 			return
 		case kind == entryRecord:
 			r.addEntry(parse(data))
+		case kind == stateRecord:
+			r.addState(parse(data))
 		case kind == snapshotRecord:
 			r.addSnapshot(parse(data))
 		}
@@ -120,6 +126,12 @@ func (r *reader) addEntry(m message) {
 		e.Request = m.bytes[4]
 	}
 	r.terms[e.Index], r.log.Last, r.log.Entries = e.Term, e.Position, append(r.log.Entries, e)
+}
+
+// addState knows a restore by the vote that it makes up: no election is ever held in term 1.
+func (r *reader) addState(m message) {
+	term, vote := m.numbers[1], m.numbers[2]
+	r.log.Restored = r.log.Restored || term == 1 && vote != 0
 }
 
 func (r *reader) addSnapshot(m message) {

@@ -8,6 +8,7 @@ package journal
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,6 +25,8 @@ type Journal struct {
 	mu      sync.Mutex
 	entries map[etcdwal.Position]etcdwal.Entry
 	ends    map[string]etcdwal.Position // by host: where its log ended when it was last read
+	// restored says that a member's store came from a backup, which no log explains.
+	restored bool
 }
 
 // New returns a journal that has read nothing.
@@ -39,7 +42,7 @@ func (j *Journal) Read(host, walDir string) {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.ends[host] = log.Last
+	j.ends[host], j.restored = log.Last, j.restored || log.Restored
 	for _, e := range log.Entries {
 		e.ParentTerm = cmp.Or(e.ParentTerm, j.entries[e.Position].ParentTerm)
 		j.entries[e.Position] = e
@@ -52,6 +55,7 @@ func (j *Journal) Restart() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	clear(j.ends)
+	j.restored = false
 }
 
 // Log returns the entries of the most up-to-date log, from the first on. By raft's rules
@@ -59,6 +63,9 @@ func (j *Journal) Restart() {
 func (j *Journal) Log() ([]etcdwal.Entry, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	if j.restored {
+		return nil, errors.New("the cluster's log begins with a store that was restored")
+	}
 	var at etcdwal.Position
 	for _, end := range j.ends {
 		if at.Before(end) {
