@@ -203,9 +203,9 @@ func (a *actor) call(op history.Op, send func(context.Context) (*pb.ResponseHead
 	return err == nil
 }
 
-// newValue returns one that no request has held.
+// newValue returns one that no request has held. It is marked like the keys, as a scenario may well put "v1".
 func (a *actor) newValue() []byte {
-	value := fmt.Append(nil, "v", a.values.Add(1))
+	value := fmt.Append(nil, "~v", a.values.Add(1))
 	if a.mix.valueSize > 0 && a.chance(0.5) {
 		value = append(value, strings.Repeat(".", a.IntN(a.mix.valueSize))...)
 	}
