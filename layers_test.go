@@ -54,6 +54,9 @@ func ignorance() map[pattern][]pattern {
 		w + "step":         {w + "chaos", w + "oracle"},
 		w + "chaos":        {w + "oracle"},
 		w + "workload":     {w + "oracle", w + "chaos"},
+		w + "traffic":      {w + "oracle", w + "guarantee", w + "chaos"},
+		w + "history":      {w + "oracle", w + "guarantee", w + "chaos"},
+		w + "guarantee":    {w + "traffic", w + "chaos"},
 		w + "oracle":       {w + "chaos", w + "step", "internal/search/"},
 	}
 }

@@ -3,7 +3,7 @@ package etcdmodel
 import (
 	"slices"
 
-	"github.com/golang/protobuf/proto"
+	"github.com/golang/protobuf/proto" //nolint:staticcheck // only this one takes the messages of every release
 	"go.etcd.io/etcd/api/v3/authpb"
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/mvccpb"
@@ -11,8 +11,6 @@ import (
 
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdwal"
 )
-
-//nolint:staticcheck // only this one takes the messages of every release
 
 // A Model is all that a log has done.
 type Model struct {
