@@ -83,6 +83,7 @@ func editGoMod(from, to string, edit func(*modfile.File) error) error {
 func (w *workspace) useEtcd(file *modfile.File) error {
 	if w.spec.Etcd != (etcdmod.Source{Version: etcdmod.Default}) {
 		etcdsLibraries := []string{
+			"go.etcd.io/bbolt", "go.etcd.io/raft/v3",
 			"google.golang.org/grpc", "google.golang.org/protobuf", "github.com/golang/protobuf", "go.uber.org/zap",
 			"github.com/spf13/cobra", "github.com/spf13/pflag", "github.com/prometheus/client_golang",
 		}
