@@ -13,8 +13,8 @@ import (
 
 // The bounds of a setup.
 const (
-	minRate, maxRate     = 30, 300
-	minLength, maxLength = 4 * time.Second, 15 * time.Second
+	minRate, maxRate     = 30, 150
+	minLength, maxLength = 3 * time.Second, 10 * time.Second
 )
 
 // Draw returns the setup of a seed. Each leaves much out, so that the rest meets more often.

@@ -63,5 +63,5 @@ func (o *operator) loss(intent schedule.Intent) engine.Loss {
 		return engine.LoseWrites
 	}
 	// An intent at a point has spent its Variant on the aim.
-	return []engine.Loss{engine.LoseWrites, engine.LoseStrict, engine.LoseStrict, engine.LoseAll}[schedule.Rank(intent.Who, 0)>>8%4]
+	return []engine.Loss{engine.LoseWrites, engine.LoseWrites, engine.LoseStrict, engine.LoseStrict, engine.LoseAll}[schedule.Rank(intent.Who, 0)>>8%5]
 }

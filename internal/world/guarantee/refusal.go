@@ -38,6 +38,10 @@ func (c *checker) checkRefusal(r *history.Request) {
 		c.report(outcome.Requests, "refused", "a valid request was refused as invalid", &r.Call)
 	case denied:
 		c.checkDenied(r)
+	case errors.Is(r.Err, rpctypes.ErrKeyNotFound):
+		if !c.mayFail(r, rpctypes.ErrKeyNotFound) {
+			c.report(outcome.Serializability, "key-not-found", "a key was not found that was there all along", r.Floor, &r.Call)
+		}
 	case errors.Is(r.Err, rpctypes.ErrCompacted):
 		// Inside a transaction etcd takes a negative revision for a compacted one.
 		if !slices.ContainsFunc(asked, func(revision int64) bool {
@@ -50,4 +54,21 @@ func (c *checker) checkRefusal(r *history.Request) {
 			c.report(outcome.Linearizability, "stale-read", "a revision that had been seen was refused as being in the future", r.Floor, &r.Call)
 		}
 	}
+}
+
+// mayFail reports whether the model gives a request that error at some revision that it may have met.
+func (c *checker) mayFail(r *history.Request, refusal error) bool {
+	last := c.model.Revision()
+	for _, later := range c.Requests {
+		if later.Answered() && r.Returned.Before(later.Called) && !etcdmodel.IsLocal(later.Op) {
+			last = min(last, later.Revision)
+			break
+		}
+	}
+	for revision := min(max(r.FloorRevision(), 1), last); revision <= last; revision++ {
+		if _, err := c.model.Txn(etcdmodel.AsTxn(r.Op), revision); errors.Is(err, refusal) {
+			return true
+		}
+	}
+	return false
 }

@@ -91,6 +91,16 @@ func TestSortingLeavesAChoiceOnlyWhereEtcdHasOne(t *testing.T) {
 	})
 }
 
+func TestAKeyIsNotFoundOnlyIfItIsMissing(t *testing.T) {
+	prove(t, []story{
+		{outcome.Serializability, "key-not-found", "there all along", func(r *run) proof {
+			floor := r.fill()
+			keep := etcdmodel.PutOp(&pb.PutRequest{Key: []byte(either(r, "z", "a")), IgnoreValue: true})
+			return proof{&floor.Call, &r.refuse(keep, rpctypes.ErrKeyNotFound).Call}
+		}},
+	})
+}
+
 func TestWritesAreHeldToTheLog(t *testing.T) {
 	prove(t, []story{
 		{outcome.Durability, "lost", "seen at revision 2", func(r *run) proof {

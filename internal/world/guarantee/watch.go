@@ -96,6 +96,9 @@ func (s *watcher) missed(before int64) *mvccpb.KeyValue {
 func (s *watcher) progress(r *history.WatchResponse) {
 	missed := s.missed(r.Revision + 1)
 	switch {
+	case r.Revision > s.model.Revision():
+		s.diverge(outcome.Revisions, ahead, fmt.Sprintf("a notice of progress has revision %d, but the whole log makes only %d", r.Revision, s.model.Revision()),
+			&s.watch.Call, &r.Call)
 	case missed != nil && s.arrivesAfter(r, missed):
 		s.fail(outcome.WatchBookmarkable, "early", fmt.Sprintf("a notice of progress to revision %d came before %s", r.Revision, history.KeyText(missed)),
 			callOf(s.lastEvents), r)

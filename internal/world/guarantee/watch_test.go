@@ -136,6 +136,11 @@ func TestANoticeOfProgressIsAPromise(t *testing.T) {
 			w.Request.Key = []byte(either(r, "b", "c"))
 			return proof{&w.Call, &w.progress(either[int64](r, 2, 3)).Call, &w.gets(3).Call}
 		}},
+		{outcome.Revisions, "ahead", "the whole log makes only 4", func(r *run) proof {
+			r.fill()
+			w := r.watch(5)
+			return proof{&w.Call, &w.progress(either[int64](r, 4, 5)).Call}
+		}},
 	})
 }
 

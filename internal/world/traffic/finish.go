@@ -50,7 +50,7 @@ func (a *actor) await(what history.Wait, attempt func() (last *history.Call, don
 		switch {
 		case done:
 			return true
-		case errors.Is(last.Err, rpctypes.ErrNoSpace) || probe.IsLearners(last.Err):
+		case errors.Is(last.Err, rpctypes.ErrNoSpace) || errors.Is(last.Err, rpctypes.ErrCorrupt) || probe.IsLearners(last.Err):
 			return false
 		case time.Now().After(deadline):
 			a.giveUp(what, last)

@@ -80,6 +80,9 @@ type watching struct {
 func (a *actor) watch(r *pb.WatchCreateRequest, lifetime time.Duration) (reached int64, open bool) {
 	ctx, cancel := context.WithCancel(a.epoch.ctx)
 	defer cancel()
+	if a.chance(0.1) {
+		ctx = clientv3.WithRequireLeader(ctx) // which also gives it another stream
+	}
 	w := &watching{actor: a, ctx: ctx, record: &history.Watch{User: a.user, Request: r, Resumes: true}}
 	if !w.create(cancel) {
 		return 0, false
