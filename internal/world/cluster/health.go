@@ -46,14 +46,11 @@ func (c *Cluster) serves(r *supervise.Run) error {
 // LedTerm returns the term in which a member is sure to lead, or zero. Just after an election
 // etcd pairs the new role with the old term, so this asks before and after a linearizable read.
 func (c *Cluster) LedTerm(r *supervise.Run) uint64 {
-	if c.isRemoved(r) {
-		return 0
-	}
 	before, err := r.Probe.LedTerm()
 	if err != nil || before == 0 {
 		return 0
 	}
-	if _, err := r.Probe.Read(false); err != nil || c.isRemoved(r) {
+	if _, err := r.Probe.Read(false); err != nil {
 		return 0
 	}
 	if after, err := r.Probe.LedTerm(); err != nil || after != before {

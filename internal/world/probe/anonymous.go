@@ -96,23 +96,14 @@ func (p *Probe) askPeerPort(method, path, request string) (code int, body []byte
 }
 
 // LedTerm returns the member's term if it holds itself to be the leader, or else zero.
-// Just after an election the term may still be the one before.
+// Just after an election the term may still be the one before. It does not ask for the status,
+// which makes a member panic that has just applied its own removal.
 func (p *Probe) LedTerm() (term uint64, err error) {
-	err = p.callAnonymously(LocalLimit, func(ctx context.Context, conn *grpc.ClientConn) error {
-		st, err := pb.NewMaintenanceClient(conn).Status(ctx, &pb.StatusRequest{})
-		if err == nil && Leads(st) {
-			term = st.RaftTerm
-		}
-		return err
-	})
-	if !wantsLogin(err) {
-		return term, err
-	}
 	// Only the leader looks up a lease that a peer wants renewed. The empty request names lease 0, which never exists.
 	if code, _, err := p.askPeerPort(http.MethodPost, "/leases", ""); err != nil || code != http.StatusNotFound {
 		return 0, err
 	}
-	// The refusal of a watch has a header.
+	// The answer to a watch has a header, even if it is a refusal.
 	err = p.callAnonymously(LocalLimit, func(ctx context.Context, conn *grpc.ClientConn) error {
 		stream, err := pb.NewWatchClient(conn).Watch(ctx)
 		if err != nil {
