@@ -19,7 +19,7 @@ type line struct {
 	text   []byte
 }
 
-func (p *process) write(stream engine.Stream, b []byte) {
+func (p *process) write(stream engine.Stream, b []byte) { //nolint:unparam // Spend returns only in a world
 	sched.Spend(writeWork)
 	unfinished := &p.output.unfinished[stream]
 	for text := range bytes.Lines(b) {

@@ -81,7 +81,7 @@ func (h *host) Start(spec engine.Spec) (engine.Process, error) {
 	return p, nil
 }
 
-func (p *process) run(program Program) {
+func (p *process) run(program Program) { //nolint:unparam // LearnNetwork returns only in a world
 	// These variables are the process's own, but still point at shared values.
 	os.Args = append([]string{p.spec.Program}, p.spec.Args...)
 	flag.CommandLine = flag.NewFlagSet(p.spec.Program, flag.ExitOnError)

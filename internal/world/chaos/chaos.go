@@ -78,11 +78,12 @@ func Run(w World, plan schedule.Plan, record *schedule.Record, background bool) 
 		}
 		record.Reached(intent)
 		o.sleep(intent.Pause)
-		if intent.Act.AtPoint() {
+		switch {
+		case intent.Act.AtPoint():
 			o.arm(intent)
-		} else if intent.Act.IsFault() {
+		case intent.Act.IsFault():
 			o.strike(intent)
-		} else if o.operate(intent) {
+		case o.operate(intent):
 			record.Fired(intent.Act)
 		}
 	}

@@ -70,7 +70,10 @@ func (o *operator) transfer(intent schedule.Intent) bool {
 	}
 	o.injectNow(f)
 	write := step.Fill{Host: via.name, Keys: count + kept + 2}
-	behind := o.try(write) || o.try(write)
+	behind := o.try(write)
+	if !behind { // the victim may have been the leader
+		behind = o.try(write)
+	}
 	if behind && restarts {
 		o.try(step.Crash.On(namesOf(others)...))
 		o.try(step.Start.On(namesOf(others)...))

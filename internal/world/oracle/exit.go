@@ -31,8 +31,8 @@ func (j *Judge) Starting(r *supervise.Run) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	// A program that embeds etcd is heard of again. Others may be reading the old list.
-	others := slices.DeleteFunc(slices.Clone(j.runs), func(other *watchedRun) bool { return other.Run == r })
-	j.runs = append(others, &watchedRun{Run: r, mustJoin: mustJoin})
+	j.runs = slices.DeleteFunc(slices.Clone(j.runs), func(other *watchedRun) bool { return other.Run == r })
+	j.runs = append(j.runs, &watchedRun{Run: r, mustJoin: mustJoin})
 }
 
 // unaskedExits finds the services that ended by themselves, neither by design nor as the scenario

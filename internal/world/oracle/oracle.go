@@ -67,7 +67,7 @@ func (j *Judge) Activate() {
 		return
 	}
 	// Without a quorum this finds nothing out, and the first inspection that does takes its place.
-	j.inspect()
+	_, _ = j.inspect()
 	j.askUsers()
 	j.keepLooking()
 }
@@ -83,7 +83,7 @@ func (j *Judge) keepLooking() {
 	go func() {
 		for j.sv.Sleep(inspectionInterval) == nil {
 			if j.Active() {
-				j.inspect()
+				_, _ = j.inspect() // only the last inspection must get into every member
 			}
 			j.askUsers()
 		}
