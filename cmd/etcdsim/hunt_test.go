@@ -13,7 +13,7 @@ func TestHunt(t *testing.T) {
 	dir := t.TempDir()
 	s := etcdsim(t, "hunt", "--runs", "2", "--json", "--out", dir, "--corpus", dir, "--unreached", filepath.Join(dir, "unreached")).exits(exitPassed)
 	var totals fuzzTotals
-	mustDo(t, json.Unmarshal([]byte(s.stdout.String()), &totals))
+	mustDo(t, json.Unmarshal(s.stdout.Bytes(), &totals))
 	if c := totals.Coverage; totals.Runs != 2 || c.Reached == 0 || c.Reached >= c.Points || len(c.Packages) == 0 {
 		t.Errorf("got %+v", totals)
 	}

@@ -23,8 +23,8 @@ func revokeEntry() *pb.InternalRaftRequest {
 	return &pb.InternalRaftRequest{LeaseRevoke: &pb.LeaseRevokeRequest{ID: leaseID}}
 }
 
-func putWithLease(key, value string) *pb.RequestOp {
-	return etcdmodel.PutOp(&pb.PutRequest{Key: []byte(key), Value: []byte(value), Lease: leaseID})
+func putWithLease() *pb.RequestOp {
+	return etcdmodel.PutOp(&pb.PutRequest{Key: []byte("a"), Value: []byte("1"), Lease: leaseID})
 }
 
 func (r *run) lease(verb history.LeaseVerb, seconds int64, err error) *history.LeaseOp {
@@ -40,7 +40,7 @@ func (r *run) grant() *history.LeaseOp {
 
 // expire ends the lease, and returns a read that shows it.
 func (r *run) expire() *history.Request {
-	r.apply(r.entry(putWithLease("a", "1")), true)
+	r.apply(r.entry(putWithLease()), true)
 	r.apply(revokeEntry(), true)
 	return r.do(get("a"))
 }
@@ -102,13 +102,13 @@ func TestLeasesCanFail(t *testing.T) {
 		}},
 		{l, "keys", "from revision 2 on", func(r *run) proof {
 			r.grant()
-			write, op := r.do(putWithLease("a", "1")), r.lease(history.TimeToLive, 9, nil)
+			write, op := r.do(putWithLease()), r.lease(history.TimeToLive, 9, nil)
 			op.AskKeys, op.Keys = true, either(r, []string{"a"}, []string{"a", "b"})
 			return proof{&write.Call, &op.Call}
 		}},
 		{l, "keys", "from revision 2 on", func(r *run) proof {
 			r.grant()
-			write := r.do(putWithLease("a", "1"))
+			write := r.do(putWithLease())
 			r.apply(r.entry(put("b", "2")), true)
 			op := r.lease(history.TimeToLive, 9, nil)
 			op.AskKeys, op.Keys = true, either(r, []string{"a"}, nil)

@@ -153,7 +153,7 @@ func TestWritesAreHeldToTheLog(t *testing.T) {
 		}},
 		{outcome.Serializability, "not-refused", "lease not found", func(r *run) proof {
 			r.apply(grantEntry(10), !r.spoiled)
-			return proof{&r.do(putWithLease("a", "1")).Call}
+			return proof{&r.do(putWithLease()).Call}
 		}},
 		{outcome.Serializability, "not-refused", "must fail with", func(r *run) proof {
 			r.fill()
