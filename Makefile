@@ -35,6 +35,8 @@ $(LINT):
 	fi
 	cp bin/lint/bin/golangci-lint $@
 
+# Under -trimpath, a cache that checkouts share gives one the file names of another.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 lint: $(LINT)
 	$(LINT) run ./...
 	cd examples/embedded && ../../$(LINT) run ./...
