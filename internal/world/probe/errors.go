@@ -24,8 +24,9 @@ func Is(err error, wanted ...error) bool {
 	})
 }
 
+// wantsLogin counts an unknown user too: without a token, etcd takes the name in the probe's certificate for one.
 func wantsLogin(err error) bool {
-	return Is(err, rpctypes.ErrGRPCUserEmpty, rpctypes.ErrGRPCPermissionDenied, rpctypes.ErrGRPCInvalidAuthToken) ||
+	return Is(err, rpctypes.ErrGRPCUserEmpty, rpctypes.ErrGRPCUserNotFound, rpctypes.ErrGRPCPermissionDenied, rpctypes.ErrGRPCInvalidAuthToken) ||
 		err != nil && strings.Contains(err.Error(), "revision of auth store is old")
 }
 
