@@ -1,6 +1,7 @@
 package etcdmodel
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/golang/protobuf/proto" //nolint:staticcheck // only this one takes the messages of every release
@@ -121,6 +122,9 @@ func (m *Model) write(by caller, op *pb.RequestOp) {
 	}
 }
 
+// ErrOldAuthRevision refuses a write that was checked before a change to auth. The API of 3.5.0 has no such error.
+var ErrOldAuthRevision = errors.New("etcdserver: revision of auth store is old")
+
 // attempt returns what a write would do, or why it is refused.
 func (m *Model) attempt(by caller, op *pb.RequestOp) (Result, error) {
 	puts := slices.ContainsFunc(Parts(op), func(part *pb.RequestOp) bool { return part.GetRequestPut() != nil })
@@ -130,7 +134,7 @@ func (m *Model) attempt(by caller, op *pb.RequestOp) (Result, error) {
 	case m.alarmed(pb.AlarmType_NOSPACE) && puts:
 		return Result{}, rpctypes.ErrNoSpace
 	case auth.isStale(by) && len(needs(op)) > 0:
-		return Result{}, rpctypes.ErrAuthOldRevision
+		return Result{}, ErrOldAuthRevision
 	case !auth.Allows(by.user, op):
 		return Result{}, rpctypes.ErrPermissionDenied
 	}

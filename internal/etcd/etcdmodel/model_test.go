@@ -112,7 +112,7 @@ func TestPermissionsAddUp(t *testing.T) {
 		}
 	}
 	m.Apply(&entry{Header: root, AuthRoleDelete: &pb.AuthRoleDeleteRequest{Role: "staff"}}, 2)
-	for revision, want := range map[uint64]error{2: rpctypes.ErrAuthOldRevision, 100: rpctypes.ErrPermissionDenied} {
+	for revision, want := range map[uint64]error{2: etcdmodel.ErrOldAuthRevision, 100: rpctypes.ErrPermissionDenied} {
 		write := put("a", fmt.Sprint(revision), 0)
 		write.Header = &pb.RequestHeader{Username: "ann", AuthRevision: revision}
 		m.Apply(write, 2)

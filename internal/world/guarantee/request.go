@@ -123,7 +123,7 @@ func (c *checker) checkFate(value []byte, revision int64, seenBy *history.Call) 
 		return false
 	}
 	switch fate := slices.MaxFunc(fates, func(a, b etcdmodel.Fate) int { return cmp.Compare(a.Revision, b.Revision) }); {
-	case fate.Revision == 0 && isOneOf(fate.Refusal, rpctypes.ErrPermissionDenied, rpctypes.ErrAuthOldRevision):
+	case fate.Revision == 0 && isOneOf(fate.Refusal, rpctypes.ErrPermissionDenied, etcdmodel.ErrOldAuthRevision):
 		c.diverge(outcome.Permissions, "write-allowed", fmt.Sprintf("a write took effect that the log refuses with %q", fate.Refusal), writer, seenBy)
 	case fate.Revision == 0 && fate.Refusal != nil:
 		c.diverge(outcome.Serializability, "not-refused", fmt.Sprintf("a write took effect that the log refuses with %q", fate.Refusal), writer, seenBy)
