@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
+	"github.com/etcdsim/etcdsim/internal/world/probe"
 	"github.com/etcdsim/etcdsim/internal/world/supervise"
 )
 
@@ -49,8 +51,19 @@ func compareAt(runs []*supervise.Run, revision int64) (differ, silent error) {
 		}
 		list += fmt.Sprintf("\n%s has %08x", r.Host.Name, h.Hash)
 	}
-	if slices.ContainsFunc(hashes, func(h *pb.HashKVResponse) bool { return h.Hash != hashes[0].Hash }) {
-		return outcome.HashesDiffer.Failf("the members hold different keys or values at revision %d%s", cmp.Or(revision, hashes[0].Header.GetRevision()), list), nil
+	if !slices.ContainsFunc(hashes, func(h *pb.HashKVResponse) bool { return h.Hash != hashes[0].Hash }) {
+		return nil, nil
+	}
+	revision = cmp.Or(revision, hashes[0].Header.GetRevision())
+	// Where no key exists, etcd also hashes the revisions that a compaction has yet to remove.
+	for _, r := range runs {
+		keys, err := r.Probe.CountKeys(revision)
+		if probe.Is(err, rpctypes.ErrGRPCCompacted) {
+			return nil, noAnswer(r.Service, "hash", err)
+		}
+		if err != nil || keys > 0 {
+			return outcome.HashesDiffer.Failf("the members hold different keys or values at revision %d%s", revision, list), nil
+		}
 	}
 	return nil, nil
 }

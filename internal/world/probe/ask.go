@@ -70,3 +70,14 @@ func (p *Probe) Status() (resp *pb.StatusResponse, err error) {
 
 // Leads reports whether the member that gave a status holds itself to be the leader.
 func Leads(st *pb.StatusResponse) bool { return st.Leader != 0 && st.Leader == st.Header.GetMemberId() }
+
+// CountKeys returns how many keys the member's own store holds at a revision.
+func (p *Probe) CountKeys(revision int64) (keys int64, err error) {
+	err = p.Call(LocalLimit, func(ctx context.Context, conn *grpc.ClientConn) error {
+		all := &pb.RangeRequest{Key: []byte{0}, RangeEnd: []byte{0}, Revision: revision, CountOnly: true, Serializable: true}
+		resp, err := pb.NewKVClient(conn).Range(ctx, all)
+		keys = resp.GetCount()
+		return err
+	})
+	return keys, err
+}
