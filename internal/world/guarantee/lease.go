@@ -75,7 +75,10 @@ func (l *lease) check() {
 		case op.Verb == history.Revoke && !l.logged.Revoked:
 			l.diverge(outcome.Durability, "lost-revoke", "a revocation was acknowledged that the cluster's log does not make", &op.Call)
 		case op.Verb == history.Renew && gone != nil && gone.Returned.Before(op.Called):
-			l.report(outcome.Leases, "renewed-after-end"+l.leadership(op), "a lease was renewed after it had ended", gone, &op.Call)
+			// A leader that has yet to apply the revocation renews by design: https://github.com/etcd-io/etcd/pull/20589
+			if l.isAfterEnd(&op.Call) || l.leadership(op) != "" {
+				l.report(outcome.Leases, "renewed-after-end"+l.leadership(op), "a lease was renewed after it had ended", gone, &op.Call)
+			}
 		case op.Verb == history.Renew && op.TTL != grant.TTL:
 			l.report(outcome.Leases, "renewed-for", fmt.Sprintf("a lease of %d s was renewed for %d s", grant.TTL, op.TTL), &grant.Call, &op.Call)
 		case op.Verb == history.TimeToLive:
@@ -98,11 +101,7 @@ func (l *lease) seenGone() (first *history.Call) {
 	if !l.logged.Revoked {
 		return nil
 	}
-	after := l.logged.RevokedAt
-	if l.logged.HadKeys {
-		after--
-	}
-	if at := slices.IndexFunc(l.Answers, func(call *history.Call) bool { return call.Revision > after }); at >= 0 {
+	if at := slices.IndexFunc(l.Answers, l.isAfterEnd); at >= 0 {
 		first = l.Answers[at]
 	}
 	for _, op := range l.ops {
@@ -192,4 +191,9 @@ func (l *lease) hadKeys(op *history.LeaseOp) bool {
 		}
 	}
 	return false
+}
+
+// isAfterEnd reports whether an answer's revision shows that its member had applied the revocation.
+func (l *lease) isAfterEnd(call *history.Call) bool {
+	return call.Revision > l.logged.RevokedAt || l.logged.HadKeys && call.Revision == l.logged.RevokedAt
 }

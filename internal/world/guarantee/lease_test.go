@@ -68,7 +68,10 @@ func TestLeasesCanFail(t *testing.T) {
 		{l, "renewed-after-end", "after it had ended", func(r *run) proof {
 			r.grant()
 			r.apply(revokeEntry(), true)
-			return proof{&r.lease(history.Revoke, 0, nil).Call, &r.lease(history.Renew, ttl, either(r, rpctypes.ErrLeaseNotFound, nil)).Call}
+			revocation := r.lease(history.Revoke, 0, nil)
+			r.lease(history.Renew, ttl, nil) // its member may be behind
+			r.do(put("a", "1"))
+			return proof{&revocation.Call, &r.lease(history.Renew, ttl, either(r, rpctypes.ErrLeaseNotFound, nil)).Call}
 		}},
 		{l, "renewed-after-end-by-old-leader", "after it had ended", func(r *run) proof {
 			r.grant()
