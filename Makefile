@@ -15,10 +15,13 @@ TRACED ?= scenarios
 TRACE_SEEDS ?= 3
 TRACE_FLAGS ?=
 TRACES ?= bin/traces.tsv
+# The releases of the table in docs/hunting.md.
+HUNTED ?= v3.5.4 v3.5.12 v3.6.1
+HUNT_TIME ?= 5m
 DIST := etcdsim-$(GOOS)-$(GOARCH)
 
 .PHONY: build test lint vet api cross binaries test-real test-versions conformance soak bench dist
-.PHONY: record-traces compare-traces
+.PHONY: hunt-releases record-traces compare-traces
 
 build:
 	$(GO) build -o bin/etcdsim ./cmd/etcdsim
@@ -80,6 +83,13 @@ soak: build
 # Record before a change that should alter no run, and compare after it. An ETCDSIM of your own is not built.
 record-traces compare-traces: $(if $(filter bin/etcdsim,$(ETCDSIM)),build)
 	.ci/traces $(@:-traces=) $(TRACES) $(ETCDSIM) run --json --seed 1 --seeds $(TRACE_SEEDS) $(TRACE_FLAGS) $(TRACED)
+
+# Findings are what is wanted here, so exit code 1 is no failure.
+hunt-releases: build
+	for release in $(HUNTED); do \
+		bin/etcdsim hunt --etcd $$release --time $(HUNT_TIME) --shrink-runs 1 --out bin/hunts/$$release; \
+		[ $$? -le 1 ] || exit 1; \
+	done
 
 bench: build
 	$(GO) run ./internal/cmd/bench $(BENCH)
