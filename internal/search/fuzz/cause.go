@@ -112,11 +112,12 @@ func panicStack(events []reports.Event, text string) (stack []string) {
 	return nil
 }
 
-// functionsOf returns the functions of a stack from the innermost, but for those that only log or repeat a panic.
+// functionsOf returns the functions of a stack from the innermost, but for those that only log, assert or repeat a panic.
 func functionsOf(stack []string) (names []string) {
+	messengers := []string{"go.uber.org/zap", "Logger).", "/schedule.", "/client/pkg/v3/verify."}
 	for _, line := range stack {
 		name, ok := strings.CutSuffix(line, "(...)")
-		if ok && !strings.Contains(name, "go.uber.org/zap") && !strings.Contains(name, "/schedule.") && !strings.Contains(name, "Logger).") {
+		if ok && !slices.ContainsFunc(messengers, func(part string) bool { return strings.Contains(name, part) }) {
 			names = append(names, name[strings.LastIndex(name, "/")+1:])
 		}
 	}

@@ -16,7 +16,7 @@ func mayDrop(line string, all []string, kind outcome.Kind) bool {
 	switch {
 	case strings.HasPrefix(line, "stall "), strings.HasPrefix(line, "eventually healthy "):
 		return true
-	case line == "oracles": // the file must still check something on an etcd that lacks the bug
+	case strings.HasPrefix(line, "oracles"): // the file must still check something on an etcd that lacks the bug
 		return has("load stop")
 	case line == "unstall":
 		return kind.IsBreach() || !has("stall ")
