@@ -48,7 +48,7 @@ func ignorance() map[pattern][]pattern {
 		w:                  {"internal/engine/sim/", "internal/engine/realengine/", "internal/build/", "internal/run/"},
 		w + "probe":        {w + "supervise"},
 		w + "supervise":    append([]pattern{w + "cluster", w + "ledger", w + "infra"}, aboveMembers...),
-		w + "infra":        {w + "provision", w + "cluster"},
+		w + "infra":        append([]pattern{w + "provision", w + "cluster", w + "ledger"}, aboveMembers...),
 		w + "ledger":       append([]pattern{w + "cluster"}, aboveMembers...),
 		w + "cluster":      aboveMembers,
 		w + "step":         {w + "chaos", w + "oracle"},
