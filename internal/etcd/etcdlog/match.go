@@ -70,11 +70,8 @@ func LastWords(lines []string) string {
 			last = strings.TrimSpace(line)
 		}
 	}
-	// Parse would give the same text. But encoding/json makes maps when it first meets a
-	// struct, and a seed replays the same run only while the world makes the same maps.
-	var entry struct{ Msg, Error string }
-	if json.Unmarshal([]byte(last), &entry) == nil && entry.Msg != "" {
-		last = strings.TrimSuffix(entry.Msg+": "+entry.Error, ": ")
+	if line, at := parseJSON(last); at >= 0 && line.Msg != "" && json.Valid([]byte(last)) {
+		last = strings.TrimSuffix(line.Msg+": "+line.Get("error"), ": ")
 	}
 	if len(last) > width {
 		// A chain of errors ends with its cause.

@@ -186,11 +186,7 @@ func parseClientOpen(p *parser) action {
 }
 
 func (v value) credentials() (user, password string) {
-	user, password, ok := strings.Cut(v.text, ":")
-	if !ok || user == "" {
-		v.wrong("a user, a colon and a password")
-	}
-	return user, password
+	return v.pair(":", "a user, a colon and a password")
 }
 
 func (v value) client() string {

@@ -116,11 +116,16 @@ func (v value) addr() netip.Addr {
 
 // assignment is KEY=VALUE.
 func (v value) assignment() (key, val string) {
-	key, val, ok := strings.Cut(v.text, "=")
-	if !ok || key == "" {
-		v.wrong("a name, = and a value, without spaces around the =")
+	return v.pair("=", "a name, = and a value, without spaces around the =")
+}
+
+// pair is a name, a separator and the rest, which may be empty.
+func (v value) pair(separator, want string) (name, rest string) {
+	name, rest, ok := strings.Cut(v.text, separator)
+	if !ok || name == "" {
+		v.wrong(want)
 	}
-	return key, val
+	return name, rest
 }
 
 // textPattern is a regular expression for many lines, in which ^ and $ match at each.
