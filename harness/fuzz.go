@@ -115,7 +115,7 @@ func (p Params) scenarios(tb testing.TB) (scenarios []*runner.Scenario) {
 		tb.Fatal("the fuzzer needs runs that replay, and files that stay as they are; drop Params.Real and Params.Update")
 	}
 	for _, file := range p.files(tb) {
-		scenarios = append(scenarios, load(tb, file))
+		scenarios = append(scenarios, p.load(tb, file))
 	}
 	return scenarios
 }

@@ -34,7 +34,7 @@ func TestSearch(t *testing.T) {
 
 func TestSearchKeepsFindingsPastASkippedScenario(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "skipped.txtar")
-	if err := os.WriteFile(file, []byte("cluster n1\nversion n1 v3.6.0\nstart n1\neventually healthy n1\n"), 0o644); err != nil {
+	if err := os.WriteFile(file, []byte("cluster n1\nversion n1 v3.1.12\nstart n1\neventually healthy n1\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	var findings []harness.Finding

@@ -11,16 +11,23 @@ package harness
 
 import (
 	"cmp"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/language/script"
 	"github.com/etcdsim/etcdsim/internal/run/runner"
 )
 
-const seedVariable = "ETCDSIM_SEED"
+const (
+	seedVariable  = "ETCDSIM_SEED"
+	debugVariable = "ETCDSIM_DEBUG"
+	coverVariable = "ETCDSIM_COVERPROFILE"
+)
 
 // Params say what to run, and on what. Every field is optional but for one of Dir and Files.
 type Params struct {
@@ -29,6 +36,17 @@ type Params struct {
 
 	Etcd string // a release such as "v3.6.3", or the path of a checkout; the newest known by default
 	Real bool   // run real processes in namespaces; Etcd may then name a binary
+
+	// Programs are the directories of main packages, by the name that scenarios use. Each is built
+	// unchanged in its own module, and runs as a process with its own package variables.
+	Programs map[string]string
+	Lockstep bool // every member has its own package variables too, which is slower
+
+	// Debug keeps debug information and stops the watchdog. So does ETCDSIM_DEBUG=1.
+	Debug bool
+	// CoverProfile is a file to which the coverage of your code in the world is added, for "go tool cover".
+	// ETCDSIM_COVERPROFILE names one for all tests.
+	CoverProfile string
 
 	Seed  uint64 // in place of the file's seed line, or 1
 	Seeds int    // how many seeds to run, going up from that one
@@ -43,6 +61,14 @@ type Params struct {
 func newRunner(tb testing.TB, p Params, ownCode bool) *runner.Runner {
 	tb.Helper()
 	cfg := runner.Config{Etcd: p.Etcd, TimeLimit: p.TimeLimit, Watchdog: p.Watchdog, Progress: func(text string) { tb.Log(text) }}
+	cfg.Programs, cfg.Lockstep = p.Programs, p.Lockstep
+	if err := p.dialect().Check(); err != nil {
+		tb.Fatal("Params.Programs: ", err)
+	}
+	cfg.Debug = p.Debug || !p.Real && os.Getenv(debugVariable) == "1"
+	if cfg.CoverProfile = p.CoverProfile; !p.Real {
+		cfg.CoverProfile = cmp.Or(p.CoverProfile, os.Getenv(coverVariable))
+	}
 	switch ownCode = ownCode || registered() != nil; {
 	case p.Real && ownCode:
 		tb.Fatal("Go scenarios and what harness.Main registers need the simulator; run Params.Real in a package without them")
@@ -55,7 +81,17 @@ func newRunner(tb testing.TB, p Params, ownCode bool) *runner.Runner {
 	if err != nil {
 		tb.Fatal(err)
 	}
+	tb.Cleanup(func() {
+		if err := r.SaveCoverage(); err != nil {
+			tb.Error(err)
+		}
+	})
 	return r
+}
+
+// dialect is the language with all that the user has added.
+func (p Params) dialect() script.Dialect {
+	return registered().dialect().WithPrograms(slices.Sorted(maps.Keys(p.Programs))...)
 }
 
 // packageDir is where "go test" starts the binary. A test may leave it.

@@ -79,7 +79,7 @@ func embedder() {
 }
 
 func shellOut() {
-	if err := exec.Command("/bin/true").Run(); err != nil {
+	if err := exec.Command("/proc/self/exe").Run(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -143,7 +143,7 @@ func TestMeantToFail(t *testing.T) {
 			t.Log("first line")
 			t.Log("second line")
 		case "unsupported":
-			w.Must(w.SetVersion("v3.5.21", "n1"))
+			w.Must(w.SetVersion("v3.1.12", "n1"))
 		}
 	}, harness.Params{Seed: 3, Watchdog: watchdog(how), TimeLimit: time.Minute})
 }

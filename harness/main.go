@@ -21,7 +21,8 @@ type Extensions struct {
 	// Programs run on hosts, with "on HOST NAME" or as services with -program=NAME.
 	// Each is a main function: os.Args, os.Exit, the environment, signals, files,
 	// the network and the clock are those of its process and host. Package variables
-	// are not: all hosts share them, and they survive reboots.
+	// are not: all hosts share them, and they survive reboots. Those of
+	// [Params.Programs] have their own.
 	Programs map[string]func()
 	// Commands are added to the scenario language. An error is a failed assertion.
 	Commands map[string]func(w *world.World, args []string) error
@@ -61,7 +62,9 @@ func (ext *Extensions) stage() stage.Stage {
 	}
 	return stage.Stage{
 		Dialect: ext.dialect(),
-		Boot:    func(req wire.Request) (engine.Engine, error) { return programs.Boot(req.Seed, req.Etcd, ext.Programs) },
+		Boot: func(req wire.Request) (engine.Engine, error) {
+			return programs.Boot(req.Seed, req.Etcd, req.Lockstep, ext.Programs)
+		},
 		Prepare: func(w *world.World) {
 			for _, name := range slices.Sorted(maps.Keys(ext.Oracles)) {
 				w.OfferOracle(name, func() error { return ext.Oracles[name](w) })

@@ -29,7 +29,7 @@ func Run(t *testing.T, p Params) {
 		}
 		t.Run(strings.TrimSuffix(name, filepath.Ext(name)), func(t *testing.T) {
 			t.Parallel()
-			runSeeds(t, r, p, load(t, file))
+			runSeeds(t, r, p, p.load(t, file))
 		})
 	}
 }
@@ -50,9 +50,9 @@ func (p Params) files(tb testing.TB) []string {
 	return files
 }
 
-func load(tb testing.TB, file string) *runner.Scenario {
+func (p Params) load(tb testing.TB, file string) *runner.Scenario {
 	tb.Helper()
-	scenario, err := runner.Load(file, registered().dialect())
+	scenario, err := runner.Load(file, p.dialect())
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -20,6 +20,7 @@ const (
 	KindPause    Kind = "pause"     // Host, Program
 	KindResume   Kind = "resume"    // Host, Program
 	KindPoint    Kind = "point"     // a point in etcd's code fires: Host, Program, Text such as "yields at NAME (FILE:LINE)"
+	KindFact     Kind = "fact"      // a program records a fact for an oracle: Host, Program, Text
 	KindExit     Kind = "exit"      // Host, Program, Exit
 	KindUnit     Kind = "unit"      // systemd stops or gives up on a service, or a line of its unit is ignored: Host, Text
 	KindFault    Kind = "fault"     // a fault begins, or strikes once: Fault
@@ -52,6 +53,7 @@ type Start struct {
 	Env     []string `json:"env,omitempty"`
 	Service bool     `json:"service,omitempty"`  // a service, not a one-off command or a client
 	HasData bool     `json:"has_data,omitempty"` // etcd's data directory held a WAL
+	Version string   `json:"version,omitempty"`  // of a service that is etcd's binary
 }
 
 // Exit is how a process ended.

@@ -59,7 +59,7 @@ func (f *bisectFlags) run(cmd *cobra.Command, paths []string) error {
 	if from == to {
 		return fmt.Errorf("--from and --to are both %s; name two releases", from)
 	}
-	scenarios, err := loadAll(cmd, paths)
+	scenarios, err := f.loadAll(cmd, paths)
 	if err != nil {
 		return err
 	}

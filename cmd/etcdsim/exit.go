@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/build/worldbuild"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -48,10 +49,10 @@ func exitCodeOf(outcome reports.Outcome) exitCode {
 	return exitHarness
 }
 
-// harnessFault marks err as ours, unless it is about an etcd that the user named.
+// harnessFault marks err as ours, unless it is about an etcd or a program that the user named.
 func harnessFault(err error) error {
 	var unavailable *etcdmod.UnavailableError
-	if err == nil || errors.As(err, &unavailable) {
+	if err == nil || errors.As(err, &unavailable) || errors.As(err, new(worldbuild.InputError)) {
 		return err
 	}
 	return exitError{exitHarness, err}

@@ -24,6 +24,8 @@ func (f *worldFlags) register(cmd *cobra.Command) {
 	cmd.Flags().Var(positive[int]{&f.jobs}, "jobs", "run `N` worlds at once")
 	cmd.Flags().DurationVar(&f.config.TimeLimit, "time-limit", runner.DefaultTimeLimit, "end a run after this much simulated time")
 	cmd.Flags().DurationVar(&f.config.Watchdog, "watchdog", runner.DefaultWatchdog, "end a run whose clock stands still for this much wall time")
+	cmd.Flags().BoolVar(&f.config.Lockstep, "lockstep", false, "make every member an OS process of its own, which is slower")
+	f.registerPrograms(cmd)
 	cmd.ValidArgsFunction = completeScenarios
 	catchSignals(cmd)
 }
@@ -42,6 +44,9 @@ func (f *worldFlags) registerEngine(cmd *cobra.Command) {
 func (f *worldFlags) newRunner(cmd *cobra.Command) (*runner.Runner, error) {
 	if f.config.TimeLimit <= 0 || f.config.Watchdog <= 0 {
 		return nil, errors.New("--time-limit and --watchdog must be above zero")
+	}
+	if err := f.emptyProfile(); err != nil {
+		return nil, err
 	}
 	f.config.Progress = progress(cmd)
 	r, err := runner.New(cmd.Context(), f.config)

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
-	"github.com/etcdsim/etcdsim/internal/language/script"
 	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/internal/search/fuzz"
 	"github.com/etcdsim/etcdsim/internal/search/hunt"
@@ -52,6 +51,7 @@ Ctrl-C ends the search and keeps what was found.`,
 func (f *fuzzFlags) register(cmd *cobra.Command) {
 	f.worldFlags.register(cmd)
 	f.registerEtcd(cmd)
+	f.registerInsight(cmd)
 	f.reportFlags.register(cmd)
 	flags := cmd.Flags()
 	flags.Var(positive[int]{&f.opts.Runs}, "runs", fmt.Sprintf("end after `N` runs (default %d, unless --time is set)", defaultFuzzRuns))
@@ -123,7 +123,7 @@ func (f *fuzzFlags) load(cmd *cobra.Command, file string) (err error) {
 	if _, err := runner.Find(file); err != nil {
 		return err
 	}
-	if f.opts.Scenario, err = runner.Load(file, script.Dialect{}); err != nil {
+	if f.opts.Scenario, err = runner.Load(file, f.dialect()); err != nil {
 		fmt.Fprintln(cmd.ErrOrStderr(), err)
 		return exitBadInput.exit()
 	}
@@ -171,6 +171,7 @@ func (f *fuzzFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if f.opts.Runner, err = f.newRunner(cmd); err != nil {
 		return err
 	}
+	defer saveCoverage(f.opts.Runner, &err)
 	if f.opts.Scenario == nil {
 		f.opts.Setups = hunt.Setups{Etcd: etcdconf.Version(f.opts.Runner.Version())}
 	}

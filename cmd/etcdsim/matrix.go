@@ -87,7 +87,7 @@ func (f *matrixFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(harnessFault(report.close()), err) }()
-	scenarios, err := loadAll(cmd, paths)
+	scenarios, err := f.loadAll(cmd, paths)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
-	"github.com/etcdsim/etcdsim/internal/language/script"
 	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/reports"
 )
@@ -33,6 +32,7 @@ func newRun() *cobra.Command {
 	f.worldFlags.register(cmd)
 	f.registerEtcd(cmd)
 	f.registerEngine(cmd)
+	f.registerInsight(cmd)
 	f.reportFlags.register(cmd)
 	cmd.Flags().BoolVar(&f.json, "json", false, "print one JSON object for each run")
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "print every step and its output")
@@ -62,7 +62,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	var jobs []runner.Job
 	for _, file := range files {
 		job := f.job
-		if job.Scenario, err = runner.Load(file, script.Dialect{}); err == nil {
+		if job.Scenario, err = runner.Load(file, f.dialect()); err == nil {
 			jobs = append(jobs, job)
 		} else if err := report.addRefused(cmd.ErrOrStderr(), f.refused(file, err)); err != nil {
 			return harnessFault(err)
@@ -75,6 +75,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
+	defer saveCoverage(r, &err)
 	for result := range r.RunAll(cmd.Context(), runner.Seeds(jobs, f.seeds), f.jobs) {
 		if err := report.add(result); err != nil {
 			return harnessFault(err)

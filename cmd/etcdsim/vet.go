@@ -5,31 +5,33 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/etcdsim/etcdsim/internal/language/script"
 	"github.com/etcdsim/etcdsim/internal/run/runner"
 )
 
 func newVet() *cobra.Command {
-	return &cobra.Command{
+	var f worldFlags
+	cmd := &cobra.Command{
 		Use:               "vet PATH...",
 		Short:             "Check scenarios without running them",
 		Long:              "Vet reports every unknown command, wrong option, undeclared host, unset variable\nand missing file. It prints nothing if all is well.",
 		Args:              needsArgs("a scenario file or a directory"),
 		ValidArgsFunction: completeScenarios,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			_, err := loadAll(cmd, paths)
+			_, err := f.loadAll(cmd, paths)
 			return err
 		},
 	}
+	f.registerPrograms(cmd)
+	return cmd
 }
 
 // loadAll vets every scenario under paths, and prints all their problems.
-func loadAll(cmd *cobra.Command, paths []string) ([]*runner.Scenario, error) {
+func (f *worldFlags) loadAll(cmd *cobra.Command, paths []string) ([]*runner.Scenario, error) {
 	files, findErr := runner.Find(paths...)
 	var scenarios []*runner.Scenario
 	code := exitPassed
 	for _, file := range files {
-		if s, err := runner.Load(file, script.Dialect{}); err != nil {
+		if s, err := runner.Load(file, f.dialect()); err != nil {
 			fmt.Fprintln(cmd.ErrOrStderr(), err)
 			code = exitBadInput
 		} else {

@@ -11,7 +11,7 @@ const (
 	ClockSteps                       // Host.StepClock
 	SyncCues                         // Spec.Syncing
 	Functions                        // Spec.Main
-	Versions                         // Spec.Version
+	Programs                         // Spec.Child, Spec.Noted, and users' programs
 	Points                           // Trapper
 )
 
@@ -19,9 +19,4 @@ const (
 func (k Kind) Can(c Capability) bool { return c == 0 || k == c.Engine() }
 
 // Engine returns the kind of engine to suggest to someone who needs c.
-func (c Capability) Engine() Kind {
-	if c == Versions {
-		return Real
-	}
-	return Sim
-}
+func (Capability) Engine() Kind { return Sim }

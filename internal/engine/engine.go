@@ -110,8 +110,13 @@ type Spec struct {
 	Args    []string  // without the program's name
 	Env     []string  // the whole environment, as KEY=VALUE
 	Dir     string    // the working directory on the host; "" for the root
-	Version string    // a release or a binary in place of the default; real engine only
+	Version string    // a release or a binary in place of the default
 	Stdin   io.Reader // nil reads as empty
+	// Apart asks the simulator to give one of etcd's programs all its package variables to itself.
+	Apart bool
+	// Service says that the processes that it has started are killed when it ends, as under systemd.
+	// Otherwise that happens only if it is killed.
+	Service bool
 
 	// Main, if set, is the program, which Program then only names. It shares the harness's
 	// memory, and has the host's network and files. Only the simulator can run one.
@@ -128,6 +133,10 @@ type Spec struct {
 	Ready func()
 	// Etcd is offered to a user's program. Only the simulator runs those.
 	Etcd LocalEtcd
+	// Child, if set, decides on each program that the process starts. It may block.
+	Child func(Child) error
+	// Noted, if set, gets each note, under the rules of Output.
+	Noted func(Note)
 }
 
 // LocalEtcd is the etcd of a program's own host.

@@ -11,6 +11,20 @@ const (
 	Load    = "load"   // the clients of a load with kinds; see Spec.Main
 )
 
+// The services that are commands of etcd's binary.
+const (
+	Gateway   = "gateway"
+	GRPCProxy = "grpc-proxy"
+)
+
+// Proxies returns those services.
+func Proxies() []string { return []string{Gateway, GRPCProxy} }
+
+// IsProxy reports whether etcd runs as one of them with these arguments.
+func IsProxy(args []string) bool {
+	return len(args) > 0 && (args[0] == Gateway || args[0] == GRPCProxy)
+}
+
 // Commands returns the built-in programs that a scenario may run by name.
 func Commands() []string { return []string{Etcdctl, Etcdutl, Etcd, Dig, Curl} }
 

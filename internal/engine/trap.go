@@ -8,9 +8,11 @@ import (
 
 // A Trapper is an engine whose etcd was built with points.
 type Trapper interface {
-	// Points returns them all. The caller must not change the table.
-	Points() points.Table
-	// Hits returns how often each point was reached so far, by all processes together.
+	// Points returns those of a [Spec.Version]. The caller must not change the table.
+	Points(version string) points.Table
+	// FindPoint is [points.Table.Find], and quick for a point's own name.
+	FindPoint(version, name string) (points.Point, error)
+	// Hits returns how often each point of the default etcd was reached so far, by all processes together.
 	Hits() []int64
 	// SetTrap arms a point. Until the trap springs, the run goes on exactly as it would without it.
 	SetTrap(trap Trap) (remove func())
@@ -20,7 +22,7 @@ type Trapper interface {
 type Trap struct {
 	Host     string
 	Programs []string // nil for all
-	Point    int      // an index of the table
+	Point    string   // its own name; a process whose etcd has no such point is never caught
 	// Hit is the first hit that springs it, counted from 1, from now on, and for each process on its own.
 	// Every later hit does so too, until the trap is removed.
 	Hit int

@@ -77,9 +77,8 @@ func ResolveOffered(ctx context.Context, text string, progress func(string)) (en
 	if version, ok := etcdmod.ParseRelease(text); ok {
 		return resolveRelease(ctx, version, progress)
 	}
-	// Abs takes out every "..", so the path that is checked is the one that runs.
 	path, err := filepath.Abs(text)
-	if err != nil || text == "" || !slices.ContainsFunc(offered(), func(dir string) bool { return beneath(dir, path) }) {
+	if err != nil || !IsOffered(text) {
 		return engine.Binaries{}, fmt.Errorf("%w: %q is not a release such as v3.6.3, nor a path that you offered; "+
 			"if you trust it, name it with --etcd, or list its directory in %s", ErrRefused, text, PathVariable)
 	}
@@ -93,6 +92,13 @@ func ResolveOffered(ctx context.Context, text string, progress func(string)) (en
 		return engine.Binaries{}, fmt.Errorf("%w: %q is not named etcd or etcd-SOMETHING", ErrRefused, text)
 	}
 	return resolveBinary(ctx, path, progress)
+}
+
+// IsOffered reports whether a path lies beneath a directory in which the user offers binaries or checkouts.
+func IsOffered(text string) bool {
+	// Abs takes out every "..", so the path that is checked is the one that runs.
+	path, err := filepath.Abs(text)
+	return err == nil && text != "" && slices.ContainsFunc(offered(), func(dir string) bool { return beneath(dir, path) })
 }
 
 func beneath(dir, path string) bool {

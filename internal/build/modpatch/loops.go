@@ -1,6 +1,7 @@
 package modpatch
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"os"
@@ -9,14 +10,14 @@ import (
 	"github.com/etcdsim/etcdsim/internal/build/overlay"
 )
 
-// countUsersLoops lets the runtime preempt every loop in the files.
-func countUsersLoops(paths []string, files overlay.Files) error {
+// CountLoops lets the runtime preempt every loop in a user's source files. It adds to files, or changes them further.
+func CountLoops(paths []string, files overlay.Files) error {
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			return err
 		}
-		f, err := parse(path, string(text))
+		f, err := parse(path, cmp.Or(files[path], string(text)))
 		if err != nil {
 			return err
 		}

@@ -28,8 +28,6 @@ type Build struct {
 	Sources string
 	// UserPrograms says that the world also holds the programs of a user's test.
 	UserPrograms bool
-	// UserFiles are the paths of the source files of those programs.
-	UserFiles []string
 	// Linked holds the import path of every package that all worlds link.
 	Linked []string
 	// Locate returns the directory of a package, or "" if the world does not link
@@ -65,13 +63,7 @@ type source struct {
 }
 
 // Files returns the overlay that makes every change.
-func Files(b Build) (overlay.Files, error) {
-	files, err := b.apply(table())
-	if err != nil {
-		return nil, err
-	}
-	return files, countUsersLoops(b.UserFiles, files)
-}
+func Files(b Build) (overlay.Files, error) { return b.apply(table()) }
 
 func (b Build) apply(entries []entry) (overlay.Files, error) {
 	files := overlay.Files{}

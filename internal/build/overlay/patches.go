@@ -4,7 +4,7 @@ package overlay
 // that they call or make room for are in the _std directory.
 func patches() []patch {
 	var all []patch
-	for _, group := range [][]patch{schedulerPatches(), replayPatches(), crashPatches(), processPatches(), networkPatches(), speedPatches()} {
+	for _, group := range [][]patch{schedulerPatches(), replayPatches(), crashPatches(), processPatches(), alonePatches(), networkPatches(), speedPatches()} {
 		all = append(all, group...)
 	}
 	return all
@@ -114,9 +114,25 @@ func crashPatches() []patch {
 func processPatches() []patch {
 	return []patch{
 		{name: "process-identity", reason: "exit, host name and directory are the process's own", pkg: "os", edits: override(
-			"func Exit(", "func Hostname(", "func Getwd(", "func Chdir(", "func StartProcess(")},
+			"func Exit(", "func Hostname(", "func Getwd(", "func Chdir(")},
+		{name: "user-identity", reason: "a run may not depend on who makes it", pkg: "syscall", edits: override(
+			"func Getuid(", "func Geteuid(", "func Getgid(", "func Getegid(", "func Getppid(", "func Umask(")},
+		{name: "shared-runtime", reason: "a process may not give the runtime a second thread, or its own times to collect", pkg: "runtime", edits: []edit{
+			enter("func LockOSThread(", "if SimGuest() != nil { return }"),
+			enter("func GOMAXPROCS(", "if SimGuest() != nil { return 1 }"),
+			enter("func SetDefaultGOMAXPROCS(", "if SimGuest() != nil { return }"),
+			enter("func setGCPercent(", "if SimGuest() != nil { return 100 }"),
+			enter("func setMemoryLimit(", "if SimGuest() != nil { return 1<<63 - 1 }"),
+			enter("func syscall_Exit(", "simExit(code)"),
+		}},
 		{name: "same-text-in-every-build", reason: "protobuf varies its text by a hash of the program's file", pkg: "os", edits: override("func Executable(")},
-		{name: "no-exec", reason: "the error says why", pkg: "os/exec", edits: override("func (c *Cmd) Start(")},
+		{name: "children", reason: "they and their pipes are simulated too", pkg: "os", edits: append(
+			override("func StartProcess(", "func findProcess(", "func (p *Process) wait(", "func Pipe("),
+			after("type file struct {", "simStream bool"))},
+		{name: "find-programs", reason: "they are those of the host", pkg: "os/exec", edits: []edit{
+			swap(`path := os.Getenv("PATH")`, "path := simPath()"),
+			swap("err = unix.Eaccess(file, unix.X_OK)", "_, err = unix.X_OK, syscall.ENOSYS"),
+		}},
 		{name: "host-paths", reason: "paths lead into the host's root", pkg: "os", edits: override(
 			"func OpenFile(", "func openDir(", "func Stat(", "func Lstat(", "func Mkdir(", "func Remove(", "func RemoveAll(",
 			"func Rename(", "func Chmod(", "func Truncate(")},
@@ -132,10 +148,27 @@ func processPatches() []patch {
 		{name: "environment", reason: "each process has its own", pkg: "syscall", edits: override(
 			"func Getenv(", "func Setenv(", "func Unsetenv(", "func Clearenv(", "func Environ(")},
 		{name: "self-signal", reason: "etcd ends by sending itself SIGTERM", pkg: "syscall", edits: override("func Getpid(", "func Kill(")},
-		{name: "signal-handlers", reason: "each process has its own", pkg: "os/signal", edits: override("func Notify(", "func Stop(")},
+		{name: "exec", reason: "a process may turn into another program of its host", pkg: "syscall", edits: override("func Exec(")},
+		{name: "signal-handlers", reason: "each process has its own", pkg: "os/signal", edits: override(
+			"func Notify(", "func Stop(", "func Ignore(", "func Reset(")},
 		{name: "sync-and-mmap", reason: "syncs go to the disk, and a dead process's mappings are released", pkg: "syscall", onlyOS: "linux", edits: []edit{
 			enter("func Syscall(", "if simTrapped(trap) { return simSyscall(trap, a1, a2, a3, 0, 0, 0) }"),
 			enter("func Syscall6(", "if simTrapped(trap) { return simSyscall(trap, a1, a2, a3, a4, a5, a6) }"),
+		}},
+	}
+}
+
+// alonePatches serve a simulated process that is an OS process of its own.
+func alonePatches() []patch {
+	return []patch{
+		{name: "attach-first", reason: "it must join its world before a package looks around, and say when it leaves", pkg: "runtime", edits: []edit{
+			before("	last := lastmoduledatap // grab", "simInitEarly()"),
+			before("	fn := main_main //", "SimMainStarts()"),
+			before("	exitHooksRun := false", "simExit(0)"),
+		}},
+		{name: "no-finalizers", reason: "they would run outside the process", pkg: "runtime", edits: []edit{
+			enter("func SetFinalizer(", "if simAlone { return }"),
+			enter("func AddCleanup[", "if simAlone { return Cleanup{} }"),
 		}},
 	}
 }
@@ -163,8 +196,8 @@ func networkPatches() []patch {
 		}},
 		{name: "routes", reason: "interfaces and routes are the host's", pkg: "syscall", onlyOS: "linux", edits: override("func NetlinkRIB(")},
 		{name: "raw-read", reason: "gRPC reads by descriptor", pkg: "syscall", edits: override("func Read(")},
-		{name: "socket-guard", reason: "etcd 3.5 opens a socket during initialisation", pkg: "syscall", onlyOS: "linux", edits: []edit{
-			enter("func RawSyscall6(", "if trap == SYS_SOCKET { return ^uintptr(0), 0, EAFNOSUPPORT }"),
+		{name: "call-guard", reason: "a process may not reach the machine, and etcd 3.5 opens a socket as it is initialised", pkg: "syscall", onlyOS: "linux", edits: []edit{
+			enter("func RawSyscall6(", "if simForbidden(trap) { return simRefuse(trap) };if trap == SYS_SOCKET { return ^uintptr(0), 0, EAFNOSUPPORT }"),
 		}},
 	}
 }

@@ -18,8 +18,27 @@ import (
 
 // A listedPackage is part of the output of "go list -json".
 type listedPackage struct {
-	ImportPath string
-	Module     struct{ Path, Dir string }
+	ImportPath, Name, Dir       string
+	Standard                    bool
+	GoFiles, SFiles, EmbedFiles []string
+	CgoFiles                    []string
+	Module                      struct {
+		Path, Dir, GoMod string
+		Main             bool
+		Replace          *struct{ Version string }
+	}
+}
+
+// list returns the packages that args name, each after all that it imports.
+func (w *workspace) list(ctx context.Context, args ...string) (packages []listedPackage, err error) {
+	const fields = "-json=ImportPath,Name,Dir,Standard,GoFiles,SFiles,EmbedFiles,CgoFiles,Module"
+	out, err := w.tool().Run(ctx, "list", slices.Concat(w.flags, []string{"-deps", fields}, args)...)
+	for decoder := json.NewDecoder(strings.NewReader(out)); err == nil && decoder.More(); {
+		var pkg listedPackage
+		err = decoder.Decode(&pkg)
+		packages = append(packages, pkg)
+	}
+	return packages, err
 }
 
 // writeOverlay adds the flag -overlay to the workspace.
@@ -32,17 +51,30 @@ func (w *workspace) writeOverlay(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = editGoMod(w.goModPath(), w.goModPath(), func(file *modfile.File) error {
-		for module, dir := range links {
+	if w.spec.TestDir != "" {
+		if err := w.patchUsersCode(ctx, files); err != nil {
+			return fmt.Errorf("reading the source of this test binary: %w", err)
+		}
+	}
+	if err := w.replaceModules(w.goModPath(), links); err != nil {
+		return err
+	}
+	return w.useOverlay(files)
+}
+
+// replaceModules writes the build's go.mod: a copy of goMod, in which modules lie in other directories.
+func (w *workspace) replaceModules(goMod string, dirs map[string]string) error {
+	return editGoMod(goMod, w.goModPath(), func(file *modfile.File) error {
+		for module, dir := range dirs {
 			if err := file.AddReplace(module, "", dir, ""); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
+}
+
+func (w *workspace) useOverlay(files overlay.Files) error {
 	index, err := files.Write(filepath.Join(w.scratch, "overlay"))
 	w.flags = append(w.flags, "-overlay="+index)
 	return err
@@ -71,13 +103,9 @@ func (w *workspace) patchModules(ctx context.Context, files overlay.Files) (map[
 		}
 		return links[module] + strings.TrimPrefix(importPath, module), nil
 	}
-	userFiles, err := w.userFiles(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("finding the source of this test binary: %w", err)
-	}
 	changed, err := modpatch.Files(modpatch.Build{
 		Target: w.target, Sources: w.sources, UserPrograms: w.spec.TestDir != "", Locate: locate,
-		UserFiles: userFiles, Linked: slices.Sorted(maps.Keys(packages)),
+		Linked: slices.Sorted(maps.Keys(packages)),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("the simulator does not fit etcd %s: %w; use a release such as %s, or run this one with --engine real",
@@ -89,18 +117,10 @@ func (w *workspace) patchModules(ctx context.Context, files overlay.Files) (map[
 
 // listPackages returns the packages that every world links, by import path.
 func (w *workspace) listPackages(ctx context.Context) (map[string]listedPackage, error) {
-	args := append(slices.Clone(w.flags), "-deps", "-json=ImportPath,Module", modulePath+"/internal/cmd/simworld")
-	out, err := w.tool().Run(ctx, "list", args...)
-	if err != nil {
-		return nil, err
-	}
+	listed, err := w.list(ctx, modulePath+"/internal/cmd/simworld")
 	packages := map[string]listedPackage{}
-	for decoder := json.NewDecoder(strings.NewReader(out)); decoder.More(); {
-		var pkg listedPackage
-		if err := decoder.Decode(&pkg); err != nil {
-			return nil, err
-		}
+	for _, pkg := range listed {
 		packages[pkg.ImportPath] = pkg
 	}
-	return packages, nil
+	return packages, err
 }

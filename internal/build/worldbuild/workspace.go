@@ -6,12 +6,19 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/etcdsim/etcdsim"
 	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
 	"github.com/etcdsim/etcdsim/internal/build/gotool"
 	"github.com/etcdsim/etcdsim/internal/build/overlay"
 	"github.com/etcdsim/etcdsim/internal/engine"
+)
+
+const (
+	worldTags   = "faketime,etcdsim_world"
+	lockstepDir = "internal/engine/sim/lockstep"
 )
 
 // A workspace is a scratch directory that is ready for one build.
@@ -23,17 +30,27 @@ type workspace struct {
 	dir     string // where the go command runs
 	pkg     string // what it builds
 	flags   []string
+	env     []string // for the go command
+	// guestPackage is the import path under which the build has package lockstep; "" for the real engine.
+	guestPackage string
+	userModules  []string
+}
+
+func emptyWorkspace(spec Spec, tools toolchain, scratch string) (w *workspace, err error) {
+	w = &workspace{spec: spec, scratch: scratch}
+	w.target.GoVersion = tools.version
+	w.target.GOOS, w.target.GOARCH = spec.platform()
+	w.target.GOROOT, err = w.link(tools.root, "goroot")
+	return w, err
 }
 
 func newWorkspace(ctx context.Context, spec Spec, tools toolchain, scratch string) (*workspace, error) {
-	var err error
-	w := &workspace{spec: spec, scratch: scratch, sources: filepath.Join(scratch, "etcdsim")}
-	w.dir, w.pkg = w.sources, "./internal/cmd/"+string(spec.Engine)+"world"
-	w.target.GoVersion = tools.version
-	w.target.GOOS, w.target.GOARCH = spec.platform()
-	if w.target.GOROOT, err = w.link(tools.root, "goroot"); err != nil {
+	w, err := emptyWorkspace(spec, tools, scratch)
+	if err != nil {
 		return nil, err
 	}
+	w.sources = filepath.Join(scratch, "etcdsim")
+	w.dir, w.pkg = w.sources, "./internal/cmd/"+string(spec.Engine)+"world"
 	err = etcdmod.WalkSources(etcdsim.Sources(), func(name string, data []byte) error {
 		return writeFile(filepath.Join(w.sources, name), data)
 	})
@@ -47,6 +64,7 @@ func newWorkspace(ctx context.Context, spec Spec, tools toolchain, scratch strin
 		return nil, err
 	}
 	w.flags = []string{"-modfile=" + w.goModPath(), "-tags=" + w.tags()}
+	w.guestPackage = modulePath + "/" + lockstepDir
 	return w, w.writeOverlay(ctx)
 }
 
@@ -65,7 +83,7 @@ func writeFile(path string, data []byte) error {
 }
 
 func (w *workspace) tags() string {
-	tags := "faketime,etcdsim_world"
+	tags := worldTags
 	if w.spec.TestDir == "" {
 		return tags
 	}
@@ -83,16 +101,35 @@ func (w *workspace) tags() string {
 func (w *workspace) tool() gotool.Tool {
 	return gotool.Tool{
 		Path: filepath.Join(w.target.GOROOT, "bin", "go"), Dir: w.dir, GOOS: w.target.GOOS, GOARCH: w.target.GOARCH,
-		Env: []string{"GOROOT=" + w.target.GOROOT, "GOTOOLCHAIN=local", "GOTMPDIR=" + w.scratch},
+		Env: append([]string{"GOROOT=" + w.target.GOROOT, "GOTOOLCHAIN=local", "GOTMPDIR=" + w.scratch}, w.env...),
 	}
 }
 
-func (w *workspace) build(ctx context.Context, binary string) error {
-	verb, args := "build", append([]string{"-ldflags=-w", "-o", binary}, w.flags...)
+func (w *workspace) compile(ctx context.Context, binary string) error {
+	verb, args := "build", append([]string{"-o", binary}, w.flags...)
 	if w.spec.TestDir != "" {
 		verb, args = "test", append(args, "-c", "-vet=off")
 	}
-	_, err := w.tool().Run(ctx, verb, append(args, w.pkg)...)
+	linker := "-w"
+	if w.spec.Debug {
+		linker = "-w=false"
+		for _, module := range w.userModules {
+			args = append(args, "-gcflags="+module+"/...=-N -l")
+		}
+	}
+	if w.guestPackage != "" {
+		early, err := w.tool().Run(ctx, "list", append(slices.Clone(w.flags), "-deps", w.guestPackage)...)
+		if err != nil {
+			return err
+		}
+		linker += " -X runtime.simEarly=," + strings.ReplaceAll(early, "\n", ",")
+	}
+	_, err := w.tool().Run(ctx, verb, append(args, "-ldflags="+linker, w.pkg)...)
+	return err
+}
+
+func (w *workspace) build(ctx context.Context, binary string) error {
+	err := w.compile(ctx, binary)
 	if err != nil && w.spec.TestDir != "" {
 		return fmt.Errorf("building this test binary as a world, in which cgo is off: %w", err)
 	} else if err != nil {

@@ -1,4 +1,5 @@
-// Package worldbuild builds and caches the program that holds a world. It builds
+// Package worldbuild builds and caches the program that holds a world, and users' programs
+// that run in lockstep with one. It builds
 // from the sources that are embedded in the running program, never from a checkout.
 package worldbuild
 
@@ -39,6 +40,13 @@ type Spec struct {
 	// then that binary, built again.
 	TestDir      string
 	GOOS, GOARCH string // this machine's if empty
+	Options
+}
+
+// Options are what a build does for someone who looks into their own code.
+type Options struct {
+	Debug bool // keep debug information, and do not optimise that code
+	Cover bool // count its statements
 }
 
 func (s Spec) platform() (goos, goarch string) {
@@ -60,7 +68,7 @@ func (s Spec) nameWith(goVersion string) (string, error) {
 	}
 	goos, goarch := s.platform()
 	digest := xxhash.New()
-	fmt.Fprintln(digest, sources, goVersion, goos, goarch)
+	fmt.Fprintln(digest, sources, goVersion, goos, goarch, s.Options)
 	kind := string(s.Engine)
 	if s.TestDir != "" {
 		kind = "test"
@@ -150,7 +158,7 @@ func Vet(ctx context.Context, scratch string) error {
 	if err != nil {
 		return err
 	}
-	packages := []string{"./internal/engine/sim/sched", "./internal/engine/sim/programs/...", "./internal/cmd/simworld"}
+	packages := []string{"./internal/engine/sim/sched", "./internal/engine/sim/lockstep", "./internal/engine/sim/programs/...", "./internal/cmd/simworld"}
 	for path := range patched {
 		packages = append(packages, strings.TrimPrefix(filepath.Dir(path), filepath.Join(w.target.GOROOT, "src")+"/"))
 	}

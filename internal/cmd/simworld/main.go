@@ -1,7 +1,7 @@
 //go:build etcdsim_world
 
 // Command simworld holds one simulated world. Package worldbuild builds it, and
-// package runner starts it.
+// package runner starts it. Another world may start it too, for its etcd.
 package main
 
 import (
@@ -12,5 +12,8 @@ import (
 )
 
 func main() {
-	stage.Stage{Boot: func(req wire.Request) (engine.Engine, error) { return programs.Boot(req.Seed, req.Etcd, nil) }}.PlayScript()
+	programs.ServeOtherWorld()
+	stage.Stage{Boot: func(req wire.Request) (engine.Engine, error) {
+		return programs.Boot(req.Seed, req.Etcd, req.Lockstep, nil)
+	}}.PlayScript()
 }

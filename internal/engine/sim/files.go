@@ -60,10 +60,14 @@ func (g guest) Chdir(dir string) error {
 func (g guest) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
 	target := g.abs(name)
 	switch target {
+	case "/dev/stdin":
+		return g.p.openStream(name, g.p.standard[0].share()), nil
 	case "/dev/stdout":
-		return os.Stdout, nil
+		return g.p.openStream(name, g.p.standard[1].share()), nil
 	case "/dev/stderr":
-		return os.Stderr, nil
+		return g.p.openStream(name, g.p.standard[2].share()), nil
+	case engine.FactsFile, engine.FailFile:
+		return g.p.openStream(name, notebook{file: target}), nil
 	case "/proc/self/fd": // etcd counts the entries, and warns if it cannot
 		target, flag = "/", os.O_RDONLY
 	}
@@ -94,6 +98,9 @@ func (g guest) Stat(name string) (info fs.FileInfo, err error) {
 		info, err = d.Stat(g.abs(name))
 		return err
 	})
+	if os.IsNotExist(err) && g.p.host.engine.isInstalled(path.Clean(g.abs(name))) {
+		return installedInfo(name), nil
+	}
 	return info, err
 }
 
@@ -141,17 +148,12 @@ func fileError(op string, f *os.File, err error) error {
 	return &fs.PathError{Op: op, Path: f.Name(), Err: err}
 }
 
-func standardStream(f *os.File) (engine.Stream, bool) {
-	if f == os.Stdout {
-		return engine.Stdout, true
-	}
-	return engine.Stderr, f == os.Stderr
-}
-
 func (g guest) WriteFile(f *os.File, b []byte, off int64) (n int, err error) {
-	if stream, ok := standardStream(f); ok {
-		g.p.write(stream, b)
-		return len(b), nil
+	if fd, ok := standardFD(f); ok && fd > 0 {
+		return g.p.writeStandard(fd, b)
+	}
+	if s := g.p.streamOf(f); s != nil {
+		return s.write(g.p, b)
 	}
 	g.p.host.engine.collector.moved(len(b))
 	var synchronous bool
@@ -171,17 +173,18 @@ func (g guest) TruncateFile(f *os.File, size int64) error {
 }
 
 func (g guest) CloseFile(f *os.File) error {
-	if _, ok := standardStream(f); ok || f == os.Stdin {
+	if s := g.p.streamOf(f); s != nil {
+		g.p.closeStream(f, s)
 		return nil
 	}
 	return fileError("close", f, g.withFile(f, func(f *simdisk.File) error {
 		g.p.files = slices.DeleteFunc(g.p.files, func(x *simdisk.File) bool { return x == f })
-		return f.Close()
+		return g.p.host.closeFile(f)
 	}))
 }
 
 func (g guest) SyncFile(f *os.File) error {
-	if _, ok := standardStream(f); ok {
+	if g.p.streamOf(f) != nil {
 		return fileError("sync", f, syscall.EINVAL)
 	}
 	return fileError("sync", f, g.sync(f))

@@ -2,51 +2,36 @@ package sim
 
 import (
 	"context"
-	"io"
 	"net"
 	"net/netip"
-	"slices"
-	"strings"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/lockstep"
 )
 
 // A guest is a process as the overlay sees it. Its methods run on the process's
 // goroutines, in place of system calls.
-type guest struct{ p *process }
+type guest struct {
+	p *process
+	*lockstep.Env
+}
+
+func (p *process) guest() guest { return guest{p, &p.env} }
 
 func (g guest) Exit(code int)    { g.p.quit(engine.Exit{Code: code & 0xff}) }
 func (g guest) Hostname() string { return g.p.host.name }
 func (g guest) Getpid() int      { return g.p.pid }
 
-func (g guest) Environ() []string { return slices.Clone(g.p.env) }
-func (g guest) Clearenv()         { g.p.env = nil }
+func (g guest) Executable() string { return lockstep.ProgramDir + "/" + g.p.spec.Program }
 
-func (g guest) Getenv(key string) (string, bool) {
-	for _, kv := range g.p.env {
-		if k, v, _ := strings.Cut(kv, "="); k == key {
-			return v, true
-		}
+// Refused tells of the call unless it is etcd's, which copes.
+func (g guest) Refused() {
+	if engine.OfEtcd(g.p.spec.Program) {
+		return
 	}
-	return "", false
-}
-
-func (g guest) Setenv(key, value string) {
-	g.Unsetenv(key)
-	g.p.env = append(g.p.env, key+"="+value)
-}
-
-func (g guest) Unsetenv(key string) {
-	g.p.env = slices.DeleteFunc(g.p.env, func(kv string) bool { return strings.HasPrefix(kv, key+"=") })
-}
-
-func (g guest) ReadStdin(b []byte) (n int, err error) {
-	stdin := g.p.spec.Stdin
-	if stdin == nil {
-		return 0, io.EOF
+	if line := g.p.refusals.Note(); line != "" {
+		g.p.printError(line)
 	}
-	g.p.host.engine.outside(func() { n, err = stdin.Read(b) })
-	return n, err
 }
 
 func (g guest) Mapped(addr, size uintptr) {

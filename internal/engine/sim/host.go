@@ -26,6 +26,7 @@ type host struct {
 	off         bool
 	processes   []*process // those that are not done
 	starts      map[string]int
+	sharers     map[*simdisk.File]int // how many hold a file beside the first
 	lastPID     int
 }
 
@@ -41,6 +42,7 @@ func (e *Engine) AddHost(name string, addrs []netip.Addr) (engine.Host, error) {
 	h := &host{
 		engine: e, name: name, net: stack, probes: stack.NewOwner(func() {}),
 		disk: simdisk.New(name), rand: e.stream("disk " + name), starts: map[string]int{}, lastPID: 1000,
+		sharers: map[*simdisk.File]int{},
 	}
 	e.hosts[name], e.order = h, append(e.order, h)
 	return h, nil

@@ -6,14 +6,11 @@ import (
 	"syscall"
 
 	"github.com/etcdsim/etcdsim/internal/engine/machine"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/lockstep"
 )
 
-const (
-	// spareDescriptors are kept from the hosts, so that the harness can always read their files.
-	spareDescriptors = 16
-	// hopelessMapping is a size that a real host refuses too.
-	hopelessMapping = 1 << 46
-)
+// spareDescriptors are kept from the hosts, so that the harness can always read their files.
+const spareDescriptors = 16
 
 // OnMachineFault sets what ends the world when the real machine refuses a process
 // something that its host would grant. It runs as the harness, and must not return.
@@ -42,7 +39,7 @@ func checkDescriptor(fd int) error {
 }
 
 func (g guest) MapRefused(size uintptr) {
-	if size < hopelessMapping {
+	if size < lockstep.HopelessMapping {
 		_ = g.p.host.engine.onMachine(func() error { // it ends the world
 			return machine.Blame(fmt.Errorf("mapping %d MB on %s: %w", size>>20, g.p.host.name, syscall.ENOMEM))
 		})

@@ -28,3 +28,5 @@ func obeyFileModes() error {
 func unmap(addr, size uintptr) {
 	_, _, _ = syscall.RawSyscall(syscall.SYS_MUNMAP, addr, size, 0) // the range is known to be mapped
 }
+
+func diesWithWorld() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/harness"
 	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/internal/engine/testdata/toolbox"
 )
 
 // bodies holds what the program "call" runs, by the value of its variable BODY.
@@ -15,10 +16,15 @@ import (
 var bodies []func()
 
 func TestMain(m *testing.M) {
-	harness.Main(m, harness.Extensions{Programs: map[string]func(){"call": func() {
+	harness.Main(m, harness.Extensions{Programs: map[string]func(){"toolbox": toolbox.Main, "call": func() {
 		i, _ := strconv.Atoi(os.Getenv("BODY"))
 		bodies[i]()
 	}}})
+}
+
+// Package lockstep runs the same files on a process of its own.
+func TestAProgramThatIsAFunction(t *testing.T) {
+	harness.Run(t, harness.Params{Dir: "../testdata/both", Seeds: 3})
 }
 
 // A rig is a world with the hosts a and b.

@@ -4,14 +4,23 @@ import (
 	"bytes"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/lockstep"
 	"github.com/etcdsim/etcdsim/internal/engine/sim/sched"
 )
 
 // output cuts what a process writes into lines. A write never blocks, as loggers
 // hold locks that other processes need. Lines from a muted process wait instead.
 type output struct {
+	*sink
+	held   []line
+	copies bool // it also gets what goes to a pipe or a file in place of the console
+}
+
+// A sink is the Output of one process, which its children share.
+type sink struct {
+	owner      *process
+	take       func(engine.Stream, []byte) // nil once the owner is done
 	unfinished [engine.Stderr + 1][]byte
-	held       []line
 }
 
 type line struct {
@@ -20,7 +29,7 @@ type line struct {
 }
 
 func (p *process) write(stream engine.Stream, b []byte) { //nolint:unparam // Spend returns only in a world
-	sched.Spend(writeWork)
+	sched.Spend(lockstep.WriteWork)
 	unfinished := &p.output.unfinished[stream]
 	for text := range bytes.Lines(b) {
 		if text[len(text)-1] != '\n' {
@@ -41,8 +50,8 @@ func (p *process) write(stream engine.Stream, b []byte) { //nolint:unparam // Sp
 func (p *process) say(stream engine.Stream, text []byte) {
 	e := p.host.engine
 	e.record(uint64(p.pid), text)
-	if p.spec.Output != nil {
-		e.outside(func() { p.spec.Output(stream, text) })
+	if take := p.output.take; take != nil {
+		e.outside(func() { take(stream, text) })
 	}
 }
 
@@ -55,10 +64,15 @@ func (p *process) sayHeld() {
 	}
 }
 
-func (p *process) sayUnfinished() {
-	for stream, text := range p.output.unfinished {
-		if len(text) > 0 && len(p.output.held) == 0 {
-			p.say(engine.Stream(stream), text)
+// closeOutput ends the lines of a process that is done.
+func (p *process) closeOutput() {
+	if p.output.owner == p {
+		for stream, text := range p.output.unfinished {
+			if len(text) > 0 && len(p.output.held) == 0 {
+				p.say(engine.Stream(stream), text)
+			}
 		}
+		*p.output.sink = sink{}
 	}
+	p.output.held = nil
 }

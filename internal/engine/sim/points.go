@@ -1,90 +1,90 @@
 package sim
 
 import (
-	"cmp"
-	"math"
 	"runtime"
 	"slices"
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/lockstep"
 	"github.com/etcdsim/etcdsim/internal/engine/sim/sched"
-	"github.com/etcdsim/etcdsim/internal/etcd/points"
 )
 
-// armed is the sign of a point's count. While it is set, each hit comes to atPoint.
-const armed = math.MinInt64
-
-// A pointSet holds the points of the linked etcd, and the traps at them.
+// A pointSet holds the points of the linked etcd, and the traps of all.
 type pointSet struct {
 	packages []*sched.Points
-	table    points.Table       // nil until it is needed
-	traps    map[*int64][]*trap // by the point's count; each slice is replaced, never changed
+	catalogs map[string]*catalog // by the binary's path; "" for the linked etcd
+	traps    map[*int64][]*trap  // by the point's count; each slice is replaced, never changed
+	all      []*trap
+	lastID   int64
 }
 
 type trap struct {
 	engine.Trap
+	id      int64
 	hits    map[int]int // by process ID
 	removed bool
 }
 
+func (t *trap) catches(p *process) bool {
+	return !t.removed && !p.ending && t.Host == p.host.name && (t.Programs == nil || slices.Contains(t.Programs, p.spec.Program))
+}
+
 func (s *pointSet) load() {
-	s.packages = slices.SortedFunc(slices.Values(sched.AllPoints()), func(a, b *sched.Points) int {
-		return cmp.Compare(a.Package, b.Package)
-	})
+	s.packages, s.catalogs, s.traps = sortPackages(sched.AllPoints()), map[string]*catalog{}, map[*int64][]*trap{}
 	for _, pkg := range s.packages {
 		clear(pkg.Hits) // those of package initialisation
 	}
 }
 
-func (s *pointSet) count(point int) *int64 {
-	for _, pkg := range s.packages {
-		if point < len(pkg.Hits) {
-			return &pkg.Hits[point]
-		}
-		point -= len(pkg.Hits)
+// countOf returns that of a point in the linked etcd, or one that is never hit.
+func (e *Engine) countOf(name string) *int64 {
+	pkg, index, ok := e.catalogFor("").place(name)
+	if !ok {
+		return new(int64)
 	}
-	panic("no such point")
-}
-
-// Points returns the points of the linked etcd.
-func (e *Engine) Points() points.Table {
-	s := &e.points
-	if s.table == nil {
-		s.table = make(points.Table, 0, len(e.Hits()))
-		for _, pkg := range s.packages {
-			s.table = s.table.Add(pkg.Package, pkg.Table)
-		}
-		s.table.SetNames()
-	}
-	return s.table
-}
-
-// Hits returns how often each point was reached.
-func (e *Engine) Hits() (hits []int64) {
-	for _, pkg := range e.points.packages {
-		for _, n := range pkg.Hits {
-			hits = append(hits, n&^armed)
-		}
-	}
-	return hits
+	at := slices.IndexFunc(e.points.packages, func(p *sched.Points) bool { return p.Package == pkg })
+	return &e.points.packages[at].Hits[index]
 }
 
 // SetTrap arms a point.
 func (e *Engine) SetTrap(spec engine.Trap) (remove func()) {
-	s, t := &e.points, &trap{Trap: spec, hits: map[int]int{}}
-	if s.traps == nil {
-		s.traps = map[*int64][]*trap{}
+	s, count := &e.points, e.countOf(spec.Point)
+	s.lastID++
+	t := &trap{Trap: spec, id: s.lastID, hits: map[int]int{}}
+	s.all, s.traps[count] = append(s.all, t), append(slices.Clone(s.traps[count]), t)
+	*count |= lockstep.Armed
+	for _, r := range e.remotes() {
+		r.arm(t)
 	}
-	count := s.count(spec.Point)
-	s.traps[count] = append(slices.Clone(s.traps[count]), t)
-	*count |= armed
 	return func() {
 		t.removed = true
-		s.traps[count] = slices.DeleteFunc(slices.Clone(s.traps[count]), func(other *trap) bool { return other == t })
+		isThis := func(other *trap) bool { return other == t }
+		s.all, s.traps[count] = slices.DeleteFunc(s.all, isThis), slices.DeleteFunc(slices.Clone(s.traps[count]), isThis)
 		if len(s.traps[count]) == 0 {
-			*count &^= armed
+			*count &^= lockstep.Armed
 		}
+		for _, r := range e.remotes() {
+			r.Queue(lockstep.Message{Op: lockstep.Disarm, ID: t.id})
+		}
+	}
+}
+
+// arm passes a trap on to a guest with its next turn. Only a world's binary has points.
+func (r *remote) arm(t *trap) {
+	if r.build.Release == "" || !t.catches(r.p) {
+		return
+	}
+	if pkg, index, ok := r.p.host.engine.catalogOf(r.build).place(t.Point); ok {
+		r.Queue(lockstep.Message{Op: lockstep.Arm, ID: t.id, Words: []string{pkg}, Ints: [4]int64{int64(index), int64(t.Hit)}})
+	}
+}
+
+// spring does nothing if the trap was removed while the guest ran.
+func (r *remote) spring(id int64) {
+	all := r.p.host.engine.points.all
+	if i := slices.IndexFunc(all, func(t *trap) bool { return t.id == id }); i >= 0 {
+		r.p.spring(all[i])
 	}
 }
 
@@ -97,7 +97,7 @@ func (e *Engine) atPoint(count *int64) {
 	}
 	p := current.Guest.(guest).p
 	for _, t := range e.points.traps[count] {
-		if t.removed || p.ending || t.Host != p.host.name || t.Programs != nil && !slices.Contains(t.Programs, p.spec.Program) {
+		if !t.catches(p) {
 			continue
 		}
 		t.hits[p.pid]++

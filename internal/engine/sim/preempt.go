@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-// writeWork is about how many nanoseconds a real process needs to log a line.
-const writeWork = 4000
-
 const (
 	ownModule  = "github.com/etcdsim/etcdsim/"
 	ownPackage = ownModule + "internal/engine/sim"

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/sim/lockstep"
 	"github.com/etcdsim/etcdsim/internal/engine/sim/sched"
 	"github.com/etcdsim/etcdsim/internal/engine/sim/simdisk"
 	"github.com/etcdsim/etcdsim/internal/engine/sim/simnet"
@@ -27,58 +28,111 @@ const execTime = 10 * time.Millisecond
 // leave the locks that they share with other processes, and only then is it
 // frozen or destroyed.
 type process struct {
-	host    *host
-	spec    engine.Spec
-	sched   *sched.Process
-	pid     int
-	dir     string
-	env     []string
-	sockets *simnet.Owner
-	files   []*simdisk.File
-	mapped  map[uintptr]uintptr
-	output  output
+	host     *host
+	spec     engine.Spec
+	pid      int
+	standard [3]stream
+	output   output
 
+	root     *process   // the one that the harness started
+	parent   *process   // nil for that one
+	children []*process // those that it has not waited for
+
+	image
+
+	pending []syscall.Signal // sent while it was muted
+	muted   chan struct{}    // closed by Continue
+	ending  bool
+	endedBy syscall.Signal
+	exit    engine.Exit
+	done    chan struct{}
+}
+
+// An image is what a process loses when it turns into another program.
+type image struct {
+	sched    *sched.Process
+	remote   *remote // nil unless it is an OS process of its own, and has begun
+	dir      string
+	env      lockstep.Env
+	sockets  *simnet.Owner
+	files    []*simdisk.File
+	streams  []openStream
+	mapped   map[uintptr]uintptr
 	handlers []handler
-	pending  []syscall.Signal // sent while it was muted
-	muted    chan struct{}    // closed by Continue
-	ending   bool
-	exit     engine.Exit
-	done     chan struct{}
+	refusals lockstep.Refusals
+	embeds   bool
 }
 
 func (h *host) Start(spec engine.Spec) (engine.Process, error) {
-	e := h.engine
-	program, ok := e.cfg.Programs(spec.Program)
-	if spec.Main != nil {
-		program, ok = Program{Main: spec.Main}, true
+	p, err := h.start(spec)
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case !ok:
-		return nil, fmt.Errorf("no program %q", spec.Program)
-	case spec.Version != "":
-		return nil, fmt.Errorf("a second version of etcd: %w", engine.ErrUnsupported)
-	case h.off:
+	return p, nil
+}
+
+func (h *host) start(spec engine.Spec) (*process, error) {
+	program, err := h.engine.program(spec)
+	if err != nil {
+		return nil, err
+	}
+	if h.off {
 		return nil, fmt.Errorf("%s is powered off", h.name)
 	}
-	h.starts[spec.Program]++
 	h.lastPID++
-	p := &process{
-		host: h, spec: spec, pid: h.lastPID, dir: path.Join("/", spec.Dir), env: slices.Clone(spec.Env),
-		mapped: map[uintptr]uintptr{}, done: make(chan struct{}),
-	}
-	p.sockets = h.net.NewOwner(p.act)
-	seed := e.seed(fmt.Sprint(h.name, " ", spec.Program, " ", h.starts[spec.Program]))
-	p.sched = sched.New(seed, append([]vargroup.Group{vargroup.Process, vargroup.Logger}, program.Variables...)...)
-	p.sched.Guest, p.sched.ClockOffset = sched.Guest(guest{p}), &h.clockOffset
+	p := &process{host: h, spec: spec, pid: h.lastPID, done: make(chan struct{})}
+	p.standard = [3]stream{input{reader: spec.Stdin}, console{stream: engine.Stdout}, console{stream: engine.Stderr}}
+	p.root, p.output.sink = p, &sink{owner: p, take: spec.Output}
 	h.processes = append(h.processes, p)
-	e.collector.started(spec.Program == engine.Etcd)
-	delay := h.around(execTime)
-	go func() {
-		sched.Enter(p.sched)
-		time.Sleep(delay)
-		p.run(program)
-	}()
+	p.load(program)
 	return p, nil
+}
+
+// load gives the process the image of its Spec, which begins to run a little later.
+func (p *process) load(program Program) {
+	h, e, spec := p.host, p.host.engine, p.spec
+	h.starts[spec.Program]++
+	seed := e.seed(fmt.Sprint(h.name, " ", spec.Program, " ", h.starts[spec.Program]))
+	groups := append([]vargroup.Group{vargroup.Process, vargroup.Logger}, program.Variables...)
+	main := func() { p.run(program) }
+	if program.build.Path != "" {
+		groups, main = nil, func() { p.runRemote(program.build, seed) }
+	}
+	p.image = image{
+		sched: sched.New(seed, groups...), dir: path.Join("/", spec.Dir), env: slices.Clone(spec.Env),
+		sockets: h.net.NewOwner(p.act), mapped: map[uintptr]uintptr{},
+	}
+	p.sched.Guest, p.sched.ClockOffset = sched.Guest(p.guest()), &h.clockOffset
+	if p.muted != nil {
+		p.sched.Freeze()
+	}
+	e.collector.started(spec.Program == engine.Etcd && program.build.Path == "")
+	delay, own := h.around(execTime), p.sched
+	go func() {
+		sched.Enter(own)
+		time.Sleep(delay)
+		main()
+	}()
+}
+
+// unload frees the process's image. The world must be idle.
+func (p *process) unload() {
+	p.host.engine.collector.ended()
+	p.sched.Kill()
+	if p.remote != nil {
+		p.remote.stop()
+	}
+	p.sockets.CloseAll()
+	for _, f := range p.files {
+		_ = p.host.closeFile(f) // nobody is left to tell
+	}
+	for _, s := range p.streams {
+		s.release()
+	}
+	for addr, size := range p.mapped {
+		unmap(addr, size)
+	}
+	p.image = image{sched: p.sched, sockets: p.sockets}
 }
 
 func (p *process) run(program Program) { //nolint:unparam // LearnNetwork returns only in a world
@@ -153,25 +207,31 @@ func (p *process) quit(exit engine.Exit) {
 }
 
 func (p *process) end(exit engine.Exit) {
-	if !p.ending {
-		p.ending, p.exit = true, exit
-		p.halt(p.destroy)
+	if p.ending {
+		return
 	}
+	p.ending, p.exit = true, exit
+	var doomed []*process
+	if p.parent == nil && (p.spec.Service || exit.Signal == engine.Kill) {
+		doomed = slices.DeleteFunc(p.family(), func(other *process) bool { return other == p })
+	}
+	for _, other := range doomed {
+		other.Signal(engine.Kill)
+	}
+	p.halt(func() { p.destroy(doomed) })
 }
 
-// destroy does what the kernel does for a process that has ended.
-func (p *process) destroy() {
-	p.host.engine.collector.ended()
-	p.sched.Kill()
-	p.sayUnfinished()
-	p.sockets.CloseAll()
-	for _, f := range p.files {
-		_ = f.Close() // nobody is left to tell
+// destroy does what the kernel does for a process that has ended. It is done once the doomed are.
+func (p *process) destroy(doomed []*process) {
+	p.closeOutput()
+	p.unload()
+	for _, s := range p.standard {
+		s.release()
 	}
-	for addr, size := range p.mapped {
-		unmap(addr, size)
+	p.spec, p.standard, p.children = engine.Spec{}, [3]stream{}, nil
+	for _, other := range doomed {
+		<-other.done
 	}
-	p.files, p.mapped, p.handlers, p.spec, p.output = nil, nil, nil, engine.Spec{}, output{}
 	p.host.processes = slices.DeleteFunc(p.host.processes, func(x *process) bool { return x == p })
 	close(p.done)
 }

@@ -36,7 +36,7 @@ func (p *process) deliver(sig syscall.Signal) {
 		p.pending = append(p.pending, sig)
 		return
 	}
-	handled := false
+	handled := sig == syscall.SIGCHLD || sig == syscall.SIGURG || sig == syscall.SIGWINCH // ignored by default
 	for _, h := range p.handlers {
 		if len(h.signals) == 0 || slices.Contains(h.signals, os.Signal(sig)) {
 			handled = true
@@ -46,7 +46,8 @@ func (p *process) deliver(sig syscall.Signal) {
 			}
 		}
 	}
-	if !handled {
+	if !handled && !p.ending {
+		p.endedBy = sig
 		p.end(engine.Exit{Code: -1, Signal: engine.Terminate})
 	}
 }
@@ -59,19 +60,48 @@ func (g guest) StopNotify(c chan<- os.Signal) {
 	g.p.handlers = slices.DeleteFunc(g.p.handlers, func(h handler) bool { return h.channel == c })
 }
 
-// Kill lets a process signal itself, and no other.
+// ResetSignals leaves a handler of all signals as it is, unless all are reset.
+func (g guest) ResetSignals(signals []os.Signal) {
+	var kept []handler
+	for _, h := range g.p.handlers {
+		rest := slices.DeleteFunc(slices.Clone(h.signals), func(sig os.Signal) bool { return slices.Contains(signals, sig) })
+		if len(signals) > 0 && (len(h.signals) == 0 || len(rest) > 0) {
+			kept = append(kept, handler{h.channel, rest})
+		}
+	}
+	g.p.handlers = kept
+}
+
+// Kill lets a process signal those that have the same root, and no other. A negative
+// PID stands for that process and all that descend from it.
 func (g guest) Kill(pid int, sig syscall.Signal) error {
-	if pid != g.p.pid {
+	g.p.act()
+	known := slices.Concat(g.p.root.family(), g.p.children)
+	i := slices.IndexFunc(known, func(p *process) bool { return p.pid == max(pid, -pid) })
+	if i < 0 {
 		return syscall.ESRCH
 	}
-	g.p.act()
-	switch sig {
-	case 0:
-	case syscall.SIGKILL:
-		g.p.Signal(engine.Kill)
-	default:
-		g.p.deliver(sig)
+	targets := known[i : i+1]
+	if pid < 0 {
+		targets = known[i].family()
+	}
+	for _, p := range targets {
+		p.receive(sig)
 	}
 	g.p.act()
 	return nil
+}
+
+func (p *process) receive(sig syscall.Signal) {
+	switch {
+	case sig == 0 || p.ending:
+	case sig == syscall.SIGKILL:
+		p.Signal(engine.Kill)
+	case sig == syscall.SIGSTOP:
+		p.Signal(engine.Stop)
+	case sig == syscall.SIGCONT:
+		p.Signal(engine.Continue)
+	default:
+		p.deliver(sig)
+	}
 }

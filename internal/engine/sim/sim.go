@@ -1,7 +1,7 @@
 // Package sim is the simulated engine: hosts and processes inside one OS process,
 // on a virtual clock. It runs only in a world, where one thread runs one
 // goroutine at a time and never preempts this package, so it takes no locks. It knows nothing
-// of etcd: programs are functions that it is given.
+// of etcd: programs are functions that it is given, or binaries that run in lockstep with it.
 //
 // Code runs either in a guest process, whose use of packages os, net and syscall
 // the overlay turns into methods of guest, or in the harness, whose calls reach
@@ -29,20 +29,12 @@ import (
 // maxStack is far more than etcd needs, and far less than Go's gigabyte.
 const maxStack = 32 << 20
 
-// A Program is something that a host can run.
-type Program struct {
-	// Main finds its arguments in os.Args. The process exits with 0 when it returns.
-	Main func()
-	// Variables names the groups of package variables that the process needs to
-	// itself, beyond those that every process has.
-	Variables []vargroup.Group
-}
-
 // Config describes a simulation. Its work directory is the current directory.
 type Config struct {
 	Seed     uint64
 	Version  string // of the etcd that is linked in
 	Programs func(name string) (Program, bool)
+	Lockstep engine.Lockstep
 }
 
 // Engine is the simulated engine. There can be one in an OS process.
@@ -57,7 +49,9 @@ type Engine struct {
 	packets   uint64
 	collector collector
 	endWorld  func(error)
+	onNeed    func(engine.Need)
 	points    pointSet
+	ofGuests  counters // that have ended
 }
 
 // Boot starts the simulation. The calling goroutine becomes the harness.
@@ -71,6 +65,7 @@ func Boot(cfg Config) (*Engine, error) {
 	debug.SetMaxStack(maxStack)
 	e := &Engine{cfg: cfg, hosts: map[string]*host{}, epoch: time.Now(), trace: xxhash.New()}
 	e.endWorld = func(err error) { panic(err) }
+	e.onNeed = func(need engine.Need) { panic(fmt.Sprintf("the run needs %+v", need)) }
 	sched.WaitIdle()
 	sched.Boot(e.seed("scheduler"), crash, overflow)
 	e.harness = sched.New(e.seed("harness"), vargroup.Logger)

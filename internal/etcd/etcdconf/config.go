@@ -78,10 +78,13 @@ func (c Config) Discovers() bool {
 }
 
 // ForcesNewCluster reports whether --force-new-cluster is on.
-func (c Config) ForcesNewCluster() bool {
-	value, flagged := c.Flags.Get("--force-new-cluster")
+func (c Config) ForcesNewCluster() bool { return c.IsOn("force-new-cluster") }
+
+// IsOn reports whether a switch, named without dashes, is on.
+func (c Config) IsOn(flag string) bool {
+	value, flagged := c.Flags.Get("--" + flag)
 	return flagged && value == "" && !c.FromFile ||
-		slices.Contains([]string{"true", "1", "t"}, strings.ToLower(c.Get("force-new-cluster")))
+		slices.Contains([]string{"true", "1", "t"}, strings.ToLower(c.Get(flag)))
 }
 
 // InitialPeerURLs returns the URLs of --initial-cluster.

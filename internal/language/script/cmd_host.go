@@ -45,12 +45,16 @@ func hostCommands() []command {
 			return onHost(name, func(s *step, host string) error { return s.world.Readdress(host, addr) })
 		},
 	}, {
-		name: "version", args: "HOSTS VERSION", needs: feature{"a version of its own for a host", engine.Versions},
+		name: "version", args: "HOSTS VERSION",
 		summary: "Chooses the etcd that the next start runs.",
-		detail: "VERSION is a release such as `v3.5.21`, or the path of a binary that the user offers with `--etcd` or in a directory of `ETCDSIM_BINARIES`. " +
-			"Any other path is refused, and a release that cannot be had skips the scenario. The host's `etcdctl` and `etcdutl` follow it.",
+		detail: "VERSION is a release such as `v3.5.21`, `default` for the one that the run was given, or a path that the user offers with `--etcd` " +
+			"or in a directory of `ETCDSIM_BINARIES`. The simulator runs releases from 3.5.0 on and checkouts, and builds them before the run. " +
+			"A binary needs the real engine. What cannot be had skips the scenario. The host's `etcdctl` and `etcdutl` follow it.",
 		parse: func(p *parser) action {
 			hosts, version := p.next("HOSTS").hosts(), p.next("VERSION").notHost().string()
+			if strings.EqualFold(version, engine.DefaultVersion) {
+				version = engine.DefaultVersion
+			}
 			p.result.version = version
 			return onHosts(hosts, func(w *world.World, hosts ...string) error { return w.SetVersion(version, hosts...) })
 		},

@@ -1,19 +1,28 @@
 package script
 
 import (
+	"strings"
 	"syscall"
 	"testing"
 	"testing/synctest"
 
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
+
+func TestALineThatTheEngineCannotRunSkipsTheWholeScript(t *testing.T) {
+	s := mustParse(t, "host h 10.0.0.1\nexists h/a\nclock h +1h")
+	if got := s.Run(nil, RunOptions{Engine: engine.Real}).Outcome; got.Status != reports.Skip || !strings.Contains(got.Message, "line 3 needs") {
+		t.Errorf("got %+v", got)
+	}
+}
 
 func TestASkipHidesNoFailure(t *testing.T) {
 	dialect := Dialect{Commands: map[string]func(*world.World, []string) error{
 		"enosys":     func(*world.World, []string) error { return syscall.ENOSYS },
-		"needs-real": func(w *world.World, _ []string) error { return w.SetVersion("v3.6.0", "h") },
+		"needs-real": func(*world.World, []string) error { return outcome.Unsupported(engine.ErrUnsupported) },
 	}}
 	for text, want := range map[string]reports.Status{
 		"needs-real": reports.Skip,

@@ -19,10 +19,19 @@ type Dialect struct {
 	HasOracles bool
 }
 
+// WithPrograms returns the dialect with more programs.
+func (d Dialect) WithPrograms(names ...string) Dialect {
+	d.Programs = slices.Concat(d.Programs, names)
+	return d
+}
+
 // Check refuses names that a script could not spell, or that are taken.
 func (d Dialect) Check() error {
 	check := func(kind string, names, taken []string) error {
-		for _, name := range names {
+		for i, name := range names {
+			if slices.Contains(names[:i], name) {
+				return fmt.Errorf("two %ss are called %q; rename one", kind, name)
+			}
 			if name == "" || name[0] == '-' || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
 				return fmt.Errorf("%q cannot name a %s; use lower-case letters, digits, '-' and '_'", name, kind)
 			}
@@ -56,7 +65,7 @@ func (d Dialect) table() table {
 
 // programOption goes on the commands that act on a host's etcd as a process.
 func programOption() option {
-	return option{name: "program", value: "NAME", help: "Act on this program of a Go test in place of etcd."}
+	return option{name: "program", value: "NAME", help: "Act on this service in place of etcd: `gateway`, `grpc-proxy`, or a program of your own."}
 }
 
 // program reads the name of a program that may be one of also, or the user's.
@@ -64,7 +73,7 @@ func (v value) program(also ...string) string {
 	known := slices.Concat(also, v.p.dialect.Programs)
 	if name := strings.ToLower(v.text); v.present && !slices.Contains(known, name) {
 		v.p.problemf("unknown program %s; %s", show(v.text),
-			suggest(name, known, "want "+either(known)+"; a Go test adds its own with harness.Main"))
+			suggest(name, known, "want "+either(known)+"; add your own with --program NAME=DIR, or in a Go test with Params.Programs or harness.Main"))
 		return ""
 	}
 	return v.oneOf(known...)
@@ -75,7 +84,7 @@ func (p *parser) forProgram(act action) action {
 	if !p.has("program") {
 		return act
 	}
-	program := p.option("program").program(engine.Etcd)
+	program := p.option("program").program(append(engine.Proxies(), engine.Etcd)...)
 	return func(s *step) error {
 		s.program = "/" + program
 		defer func() { s.program = "" }()

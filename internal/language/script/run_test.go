@@ -112,7 +112,6 @@ func TestOutcomes(t *testing.T) {
 		{"step that never fired", "after 1s exists h\nwhen h ready exists h", "fail 3: `exists h`: it never ran"},
 		{"step failed earlier", "after 1s exists h/a\nsleep 2s\nexists h/b", "before that, the step of line 2 failed"},
 		{"skip", "exists h\n[sim] skip not here\nexists h/a", "skip 3: not here"},
-		{"unsupported", "exists h/a\nversion h v3.5.0", "skip 0: line 3 needs"},
 		{"panic", "flags h --panic\nstart h\neventually ! running h", "fail 0: etcd on h panicked: panic: boom"},
 		{"excused panic", "flags h --panic\nstart h\neventually exited -code=2 h", "pass 0"},
 		{"known bug", bug + "'stat h/a'\nexists h/a", "pass 3 https://example.test/1"},

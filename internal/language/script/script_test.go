@@ -280,7 +280,7 @@ func TestUnsupported(t *testing.T) {
 		"after 1s try disk full n1": engine.Real,
 		"clock n1 +1h":              engine.Real,
 		"when -sync n1 crash n1":    engine.Real,
-		"version n1 v3.5.0":         engine.Sim,
+		"version n1 v3.5.0":         "",
 		"when n1 ready crash n1":    "",
 		"[sim] clock n1 +1h":        "",
 		"[etcd<3.5] disk full n1":   "",

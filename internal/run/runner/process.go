@@ -19,15 +19,10 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/engine/machine"
 	"github.com/etcdsim/etcdsim/internal/engine/realengine/confine"
+	"github.com/etcdsim/etcdsim/internal/engine/sim"
 	"github.com/etcdsim/etcdsim/internal/run/wire"
 	"github.com/etcdsim/etcdsim/reports"
 )
-
-// simEnvironment is the whole environment of a simulated world. Without
-// gcstoptheworld=2, collections overlap the run and long runs stop replaying.
-func simEnvironment() []string {
-	return []string{"GOMAXPROCS=1", "GOGC=off", "GODEBUG=gcstoptheworld=2,netdns=go", "TZ="}
-}
 
 // runWorld adds the world's events and time to result as they come.
 func (r *Runner) runWorld(ctx context.Context, req wire.Request, call *Call, dir string, result *reports.Result) (*wire.Reply, error) {
@@ -54,10 +49,13 @@ func (r *Runner) runWorld(ctx context.Context, req wire.Request, call *Call, dir
 	var clock atomic.Int64
 	watching, stop := context.WithCancel(ctx)
 	verdict := make(chan error, 1)
-	go func() { verdict <- watch(watching, cmd.Process, dir, &clock, r.cfg.Watchdog) }()
+	go func() { verdict <- watch(watching, cmd.Process, dir, &clock, r.patience()) }()
 	reply, readErr := readFrames(frames, result, &clock)
 	if readErr != nil {
 		_ = cmd.Process.Kill() // it may be gone already
+	}
+	if r.cfg.Engine == engine.Sim {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // its guests, if it could not end them itself
 	}
 	waitErr := wait()
 	stop()
@@ -98,7 +96,7 @@ func (r *Runner) command(ctx context.Context, req wire.Request, call *Call, dir 
 		}
 		cmd.SysProcAttr.Setpgid = true
 	} else {
-		cmd.Env, cmd.SysProcAttr = simEnvironment(), childAttributes()
+		cmd.Env, cmd.SysProcAttr = sim.Environment(), childAttributes()
 	}
 	if r.cfg.TestDir != "" {
 		if err := r.asTest(cmd, &req, call); err != nil {

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +17,12 @@ func (r *Runner) Replay(path string, seed uint64) string {
 	}
 	if r.cfg.Engine != engine.Sim {
 		words = append(words, "--engine", string(r.cfg.Engine))
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.cfg.Programs)) {
+		words = append(words, "--program", name+"="+r.cfg.Programs[name])
+	}
+	if r.cfg.Lockstep {
+		words = append(words, "--lockstep")
 	}
 	if r.cfg.TimeLimit != DefaultTimeLimit {
 		words = append(words, "--time-limit", r.cfg.TimeLimit.String())

@@ -40,6 +40,12 @@ type Config struct {
 	TestDir   string
 	TimeLimit time.Duration // of the world's own time
 	Watchdog  time.Duration // the wall time for which the world's clock may stand still
+	// Programs are the directories of users' main packages, by the name that scenarios use.
+	Programs map[string]string
+	Lockstep bool // every member is an OS process of its own
+	Debug    bool // builds keep what a debugger needs, and no watchdog runs
+	// CoverProfile, if set, is the file to which [Runner.SaveCoverage] adds that of users' code.
+	CoverProfile string
 	// Progress, if set, hears of each build before it starts.
 	Progress func(string)
 }
@@ -51,8 +57,12 @@ type Runner struct {
 	spec     worldbuild.Spec
 	binaries engine.Binaries // the real engine's default
 
-	mu    sync.Mutex
-	world string
+	coverage coverage
+
+	mu       sync.Mutex
+	world    string
+	builds   map[string]engine.Build // by a scenario's word for each
+	programs map[string]string       // their binaries
 	// intact says that the binary was found undamaged.
 	intact bool
 }
@@ -66,6 +76,11 @@ func New(ctx context.Context, cfg Config) (*Runner, error) {
 		cfg.Progress = func(string) {}
 	}
 	r := &Runner{cfg: cfg, spec: worldbuild.Spec{Engine: cfg.Engine, EtcdChosen: cfg.Etcd != "", TestDir: cfg.TestDir}}
+	r.spec.Options = worldbuild.Options{Debug: cfg.Debug, Cover: cfg.CoverProfile != "" && cfg.TestDir != ""}
+	r.builds, r.programs = map[string]engine.Build{}, map[string]string{}
+	if cfg.Engine == engine.Real && (len(cfg.Programs) > 0 || cfg.Lockstep || cfg.Debug || cfg.CoverProfile != "") {
+		return nil, worldbuild.InputError("programs, lockstep, debugging and coverage are the simulator's; drop them, or --engine real")
+	}
 	sweep()
 	var err error
 	if cfg.Engine == engine.Real {
@@ -78,6 +93,11 @@ func New(ctx context.Context, cfg Config) (*Runner, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if cfg.Engine == engine.Sim {
+		if _, err := r.programBinaries(ctx); err != nil { // first, as only these can be wrong
+			return nil, err
+		}
 	}
 	_, err = r.worldBinary(ctx)
 	return r, err
@@ -164,7 +184,7 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 	}
 	req := wire.Request{Source: job.Source, Seed: result.Seed, Choices: job.Choices, Etcd: r.version, Update: job.Update, TimeLimit: r.cfg.TimeLimit}
 	req.Coverage = job.Coverage != nil || job.Counts != nil
-	if req.Binaries, err = r.realBinaries(ctx, job.Scenario, &result.Outcome); err != nil {
+	if err := r.supply(ctx, &req, job.Scenario, &result.Outcome); err != nil {
 		return err
 	}
 	dir, err := newWorkDir(job, result)
@@ -173,9 +193,16 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 	}
 	defer func() { err = errors.Join(err, dir.finish(result)) }()
 	reply, err := r.runWorld(ctx, req, job.call, dir.path, result)
+	for err == nil && reply.Need != nil {
+		if err = errors.Join(r.meet(ctx, &req.Lockstep, *reply.Need), dir.clear()); err == nil {
+			result.Events = nil
+			reply, err = r.runWorld(ctx, req, job.call, dir.path, result)
+		}
+	}
 	if err != nil {
 		return err
 	}
+	r.coverage.add(reply.Profiles...)
 	result.Outcome, result.Trace, result.Packets = reply.Outcome, reply.Trace, reply.Packets
 	if r.cfg.Engine == engine.Real {
 		if err := machineFault(result.Events); err != nil {
@@ -204,27 +231,6 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		result.Message = fmt.Sprintf("updated %d of its member tables", len(reply.Tables))
 	}
 	return nil
-}
-
-// realBinaries finds what the scenario's version lines name. If it cannot, it
-// notes the line in where.
-func (r *Runner) realBinaries(ctx context.Context, s *Scenario, where *reports.Outcome) (map[string]engine.Binaries, error) {
-	if r.cfg.Engine != engine.Real {
-		return nil, nil
-	}
-	all := map[string]engine.Binaries{"": r.binaries, r.cfg.Etcd: r.binaries}
-	for _, line := range s.Script.Lines {
-		if _, known := all[line.Version]; known || !line.Applies(r.cfg.Engine, r.version) {
-			continue
-		}
-		found, err := etcdbin.ResolveOffered(ctx, line.Version, r.cfg.Progress)
-		if err != nil {
-			where.Line, where.Command = line.Number, line.Raw
-			return nil, err
-		}
-		all[line.Version] = found
-	}
-	return all, nil
 }
 
 func lastStep(events []reports.Event) (line int, command string) {

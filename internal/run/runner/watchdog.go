@@ -1,13 +1,18 @@
 package runner
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"math"
 	"os"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/etcdsim/etcdsim/internal/engine/sim/lockstep"
 )
 
 const (
@@ -45,7 +50,7 @@ func watch(ctx context.Context, world *os.Process, dir string, clock *atomic.Int
 			break
 		}
 	}
-	_ = world.Signal(syscall.SIGQUIT) // the Go runtime then prints where it is
+	_ = syscall.Kill(spinner(world.Pid), syscall.SIGQUIT) // the Go runtime then prints where it is
 	select {
 	case <-ctx.Done():
 	case <-time.After(2 * time.Second):
@@ -53,6 +58,27 @@ func watch(ctx context.Context, world *os.Process, dir string, clock *atomic.Int
 	}
 	return fmt.Errorf("the world's clock stood still for %v of wall time. Time passes only while every goroutine waits, "+
 		"so a loop that the simulator cannot preempt must sleep or block, and not on a real pipe or process", patience)
+}
+
+// patience is how long a world's clock may stand still. Under a debugger that is for ever.
+func (r *Runner) patience() time.Duration {
+	if r.cfg.Debug {
+		return math.MaxInt64
+	}
+	return r.cfg.Watchdog
+}
+
+// spinner returns the guest of a world that has the turn, if Linux can tell, or else the world.
+func spinner(world int) int {
+	children, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", world))
+	for _, child := range strings.Fields(string(children)) {
+		stat, _ := os.ReadFile("/proc/" + child + "/stat")
+		command, _ := os.ReadFile("/proc/" + child + "/cmdline")
+		if pid, err := strconv.Atoi(child); err == nil && bytes.Contains(stat, []byte(") R ")) && bytes.HasPrefix(command, []byte(lockstep.GuestName)) {
+			return pid
+		}
+	}
+	return world
 }
 
 // spinningCode finds the running goroutine's innermost calls in a dump of stacks.

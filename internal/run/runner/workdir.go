@@ -51,6 +51,15 @@ func newWorkDir(job Job, result *reports.Result) (workDir, error) {
 	return workDir{}, fmt.Errorf("cannot keep the run's files: %w", err)
 }
 
+// clear removes what a run has left that must begin again.
+func (d workDir) clear() error {
+	entries, err := os.ReadDir(d.path)
+	for _, entry := range entries {
+		err = errors.Join(err, removeAll(filepath.Join(d.path, entry.Name())))
+	}
+	return err
+}
+
 // finish removes the directory, or adds each host's log to it.
 func (d workDir) finish(result *reports.Result) error {
 	if !d.keep {

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -34,7 +36,7 @@ type Stage struct {
 // PlayScript plays the scenario file of the request.
 func (s Stage) PlayScript() {
 	p := s.open()
-	scenario, err := s.Dialect.Parse("scenario", p.req.Source)
+	scenario, err := p.dialect.Parse("scenario", p.req.Source)
 	p.must(err)
 	var step atomic.Pointer[reports.Event]
 	emit := func(event reports.Event) {
@@ -63,9 +65,18 @@ func (s Stage) PlayScript() {
 	p.finish(wire.Reply{Outcome: report.Outcome, Causes: report.Causes, Tables: report.Tables})
 }
 
+// A simulator is what only the simulated engine can do for a stage.
+type simulator interface {
+	OnMachineFault(end func(error))
+	OnNeed(end func(engine.Need))
+	Trace() (hash string, packets uint64)
+	Finish() (profiles []string)
+}
+
 // A play is one run on a stage.
 type play struct {
 	req     wire.Request
+	dialect script.Dialect
 	out     *wire.Writer
 	began   time.Time
 	engine  engine.Engine
@@ -87,17 +98,19 @@ func (s Stage) open() *play {
 	eng, err := s.Boot(p.req)
 	p.must(err)
 	p.engine = eng
-	if simulated, ok := eng.(interface{ OnMachineFault(func(error)) }); ok {
+	p.dialect = s.Dialect.WithPrograms(slices.Sorted(maps.Keys(p.req.Lockstep.Programs))...)
+	if simulated, ok := eng.(simulator); ok {
 		simulated.OnMachineFault(p.must)
+		simulated.OnNeed(func(need engine.Need) { p.finish(wire.Reply{Need: &need}) })
 	}
 	if trapper, ok := eng.(engine.Trapper); ok && p.req.ListPoints {
-		p.finish(wire.Reply{Points: trapper.Points()})
+		p.finish(wire.Reply{Points: trapper.Points("")})
 	}
 	go p.keepTime()
 	given := cmp.Or(p.req.Choices, &schedule.Schedule{})
 	given.Seed = p.req.Seed
 	p.chooser = schedule.NewChooser(*given)
-	p.world, err = world.New(world.Config{Engine: eng, Dir: ".", Seed: p.req.Seed, Chooser: p.chooser, Programs: s.Dialect.Programs, Emit: p.emit})
+	p.world, err = world.New(world.Config{Engine: eng, Dir: ".", Seed: p.req.Seed, Chooser: p.chooser, Programs: p.dialect.Programs, Emit: p.emit})
 	p.must(err)
 	if s.Prepare != nil {
 		s.Prepare(p.world)
@@ -132,8 +145,9 @@ func (p *play) keepTime() {
 
 // finish leaves the processes as they are: they end with this one, on either engine.
 func (p *play) finish(reply wire.Reply) {
-	if traced, ok := p.engine.(interface{ Trace() (string, uint64) }); ok {
-		reply.Trace, reply.Packets = traced.Trace()
+	if simulated, ok := p.engine.(simulator); ok {
+		reply.Trace, reply.Packets = simulated.Trace()
+		reply.Profiles = simulated.Finish()
 	}
 	if trapper, ok := p.engine.(engine.Trapper); ok && p.req.Coverage {
 		reply.Counts = points.CountsOf(trapper.Hits())

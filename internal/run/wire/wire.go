@@ -42,19 +42,22 @@ type Request struct {
 	ListPoints bool                       // the reply has the table of points, and nothing runs
 	TimeLimit  time.Duration              // of the world's own time
 	Binaries   map[string]engine.Binaries // for the real engine
+	Lockstep   engine.Lockstep            // for the simulator
 }
 
 // A Reply is the world's last word.
 type Reply struct {
-	Outcome reports.Outcome
-	Causes  []outcome.Cause   // of a failure, or of the known bug that showed
-	Tables  map[string]string // for an update: the new text of archive files
-	Trace   string
-	Packets uint64
-	Counts  points.Counts `json:",omitempty"`
-	Points  points.Table  `json:",omitempty"`
-	Choices *schedule.Schedule
-	File    string // the source file in which a Go scenario ended
+	Outcome  reports.Outcome
+	Causes   []outcome.Cause   // of a failure, or of the known bug that showed
+	Tables   map[string]string // for an update: the new text of archive files
+	Trace    string
+	Packets  uint64
+	Counts   points.Counts `json:",omitempty"`
+	Points   points.Table  `json:",omitempty"`
+	Choices  *schedule.Schedule
+	Need     *engine.Need // if set, the run has no outcome, and must begin again
+	Profiles []string     // of users' code, as lines for "go tool cover"
+	File     string       // the source file in which a Go scenario ended
 }
 
 // A Frame is an event, the reply, or neither: a sign of life.

@@ -56,7 +56,7 @@ func (r *Runner) On(host string, cmd Command) (Output, error) {
 		return Output{}, err
 	}
 	if !slices.Contains(engine.Commands(), cmd.Program) && !r.sv.IsUsers(cmd.Program) {
-		return Output{}, outcome.Badf("there is no program %q; want %s, or one that harness.Main registers",
+		return Output{}, outcome.Badf("there is no program %q; want %s, or one of Params.Programs or harness.Main",
 			cmd.Program, strings.Join(engine.Commands(), ", "))
 	}
 	if err := etcdconf.CheckEnv(cmd.Env); err != nil {

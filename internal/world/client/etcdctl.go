@@ -110,7 +110,7 @@ func etcdctlDefaults(cmd Command, a access, v2 bool) (flags []string) {
 // warn about the variable that those need.
 func (r *Runner) defaultsToV2(h *supervise.Host) (bool, error) {
 	version := h.Version()
-	if version.IsRelease() || !r.sv.Engine.Kind().Can(engine.Versions) {
+	if version.IsRelease() {
 		return version.Before(4), nil
 	}
 	r.mu.Lock()

@@ -17,12 +17,9 @@ type Command struct {
 func (h *Host) StartCommand(spec engine.Spec) (*Command, error) {
 	h.power.Lock()
 	defer h.power.Unlock()
-	spec.Etcd = h.localEtcd(spec.Program, nil)
+	spec = h.equip(spec, lineage{})
 	h.sv.mu.Lock()
 	off := h.off
-	if engine.OfEtcd(spec.Program) {
-		spec.Version = h.version
-	}
 	h.sv.mu.Unlock()
 	if off {
 		return nil, outcome.Unseen(outcome.Failf("cannot run %s: %s is powered off", spec.Program, h.Name))

@@ -2,7 +2,6 @@ package supervise
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -112,14 +111,6 @@ func (sv *Supervisor) SetPolicy(p Policy, names ...string) error {
 	})
 }
 
-// SetVersion chooses the release or binary of the hosts' next etcd, etcdctl and etcdutl.
-func (sv *Supervisor) SetVersion(version string, names ...string) error {
-	if !sv.Engine.Kind().Can(engine.Versions) {
-		return outcome.Unsupported(fmt.Errorf("a simulated world holds one etcd: %w; run with --engine real", engine.ErrUnsupported))
-	}
-	return sv.change(names, sv.namedService, func(s *Service) { s.Host.version = version })
-}
-
 func (sv *Supervisor) change(names []string, find func(string) (*Service, error), change func(*Service)) error {
 	return each(names, find, func(s *Service) error {
 		sv.mu.Lock()
@@ -135,10 +126,14 @@ func (s *Service) launchConfig() etcdconf.Config {
 	l := s.launch
 	l.Flags = l.Flags.With(s.overrides...)
 	s.sv.mu.Unlock()
-	return etcdconf.Read(l, func(name string) ([]byte, error) { return s.sv.Files.ReadFile(s.Host.File(l.Dir, name)) })
+	return s.Host.readConfig(l)
 }
 
-// NextConfig returns what etcd would start with now. An embedder is taken to repeat itself.
+func (h *Host) readConfig(l etcdconf.Launch) etcdconf.Config {
+	return etcdconf.Read(l, func(name string) ([]byte, error) { return h.sv.Files.ReadFile(h.File(l.Dir, name)) })
+}
+
+// NextConfig returns what etcd would start with now. An embedder, or a program that starts etcd, is taken to repeat itself.
 func (s *Service) NextConfig() etcdconf.Config {
 	s.sv.mu.Lock()
 	embedded := s.embedded

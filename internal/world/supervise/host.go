@@ -1,12 +1,10 @@
 package supervise
 
 import (
-	"cmp"
 	"net/netip"
 	"sync"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/internal/world/workdir"
 	"github.com/etcdsim/etcdsim/reports"
@@ -29,7 +27,8 @@ type Host struct {
 	services   []*Service
 	atBoot     []*Service // the programs that start with the host
 	embedder   *Service   // the program that has embedded etcd, if any
-	version    string     // "" for the engine's
+	version    string     // as the scenario names it; "" for the engine's
+	release    string     // what that stands for, if the engine knows
 }
 
 // AddHost makes a machine that is powered on. Its name and addresses must be free.
@@ -70,13 +69,6 @@ func (h *Host) Addrs() []netip.Addr {
 	h.sv.mu.Lock()
 	defer h.sv.mu.Unlock()
 	return h.addrs
-}
-
-// Version returns the etcd that the host's next processes run.
-func (h *Host) Version() etcdconf.Version {
-	h.sv.mu.Lock()
-	defer h.sv.mu.Unlock()
-	return etcdconf.Version(cmp.Or(h.version, h.sv.Engine.Version()))
 }
 
 // File returns the name in the work directory of a path that is used from the working directory dir.

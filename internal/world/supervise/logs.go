@@ -49,18 +49,23 @@ func (l *runLog) contains(pattern *regexp.Regexp, from int) bool {
 
 // record counts a line of any process against the limit, and reports it. It needs Supervisor.mu held.
 func (h *Host) record(program string, line []byte) (text string, ok bool) {
-	sv := h.sv
-	sv.logBytes += len(line)
-	if sv.logBytes > maxLogBytes {
-		if sv.aborted == nil {
-			sv.aborted = outcome.Badf("the programs have printed more than %d MB, last %s on %s; shorten the scenario, or set --log-level=error",
-				maxLogBytes>>20, program, h.Name)
-		}
+	if !h.withinLogLimit(program, len(line)) {
 		return "", false
 	}
 	text = string(bytes.TrimSuffix(line, []byte("\n")))
-	sv.Emit(reports.Event{Kind: reports.KindLog, Host: h.Name, Program: program, Text: text})
+	h.sv.Emit(reports.Event{Kind: reports.KindLog, Host: h.Name, Program: program, Text: text})
 	return text, true
+}
+
+// withinLogLimit needs Supervisor.mu held.
+func (h *Host) withinLogLimit(program string, bytes int) bool {
+	sv := h.sv
+	sv.logBytes += bytes
+	if sv.logBytes > maxLogBytes {
+		sv.abort(outcome.Badf("the programs have printed more than %d MB, last %s on %s; shorten the scenario, or set --log-level=error",
+			maxLogBytes>>20, program, h.Name))
+	}
+	return sv.logBytes <= maxLogBytes
 }
 
 // Record reports a line of a command. It returns false once the world's limit is passed.

@@ -73,8 +73,8 @@ func (sv *Supervisor) namedService(name string) (*Service, error) {
 		return nil, err
 	case !named:
 		program = engine.Etcd
-	case program != engine.Etcd && !sv.IsUsers(program):
-		return nil, outcome.Badf("there is no program %q; register it with harness.Main", program)
+	case program != engine.Etcd && !sv.IsUsers(program) && !slices.Contains(engine.Proxies(), program):
+		return nil, outcome.Badf("there is no program %q; name it in Params.Programs, or register it with harness.Main", program)
 	}
 	return h.service(program), nil
 }

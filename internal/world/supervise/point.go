@@ -31,23 +31,18 @@ func (sv *Supervisor) Points() (points.Table, []int64) {
 	if !ok {
 		return nil, nil
 	}
-	return trapper.Points(), trapper.Hits()
+	return trapper.Points(""), trapper.Hits()
 }
 
-// findPoint is quick for a point's own name, of which chaos uses hundreds.
-func (sv *Supervisor) findPoint(table points.Table, name string) (int, error) {
-	sv.mu.Lock()
-	defer sv.mu.Unlock()
-	if sv.pointNumbers == nil {
-		sv.pointNumbers = make(map[string]int, len(table))
-		for i, p := range table {
-			sv.pointNumbers[p.Name] = i
+// findPoint looks in the host's etcd, and then in the engine's, to which the host may be upgraded.
+func (h *Host) findPoint(trapper engine.Trapper, name string) (points.Point, error) {
+	point, err := trapper.FindPoint(h.chosenVersion(), name)
+	if err != nil {
+		if point, err := trapper.FindPoint("", name); err == nil {
+			return point, nil
 		}
 	}
-	if number, ok := sv.pointNumbers[name]; ok {
-		return number, nil
-	}
-	return table.Find(name)
+	return point, err
 }
 
 // A catch is a process whose goroutine is at an armed point.
@@ -73,13 +68,14 @@ func (sv *Supervisor) setTrap(name string, at At, spring func(catch) engine.Hold
 	if at.Hit < 0 {
 		return nil, outcome.Badf("there is no hit %d; they count from 1", at.Hit)
 	}
-	number, err := sv.findPoint(trapper.Points(), at.Point)
+	point, err := s.Host.findPoint(trapper, at.Point)
 	if err != nil {
 		return nil, outcome.Badf("%v", err)
 	}
-	trap, point := engine.Trap{Host: s.Host.Name, Point: number, Hit: at.Hit}, trapper.Points()[number]
+	trap := engine.Trap{Host: s.Host.Name, Point: point.Name, Hit: at.Hit}
 	if strings.Contains(name, "/") {
-		trap.Programs = []string{s.Program}
+		program, _ := s.command()
+		trap.Programs = []string{program}
 	} else if !point.InClient() {
 		trap.Programs = append(slices.Clone(sv.programs), engine.Etcd) // any of the user's may embed etcd
 	}

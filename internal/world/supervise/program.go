@@ -49,22 +49,25 @@ func (l localEtcd) Start(args []string) error {
 }
 
 func (l localEtcd) Embedded(flags []string) {
-	sv, r := l.host.sv, l.run
-	if r == nil {
-		return
+	if r := l.run; r != nil {
+		r.becomeMember(etcdconf.Config{Launch: etcdconf.Launch{Flags: flags, Dir: r.Config().Dir}})
 	}
-	cfg := etcdconf.Config{Launch: etcdconf.Launch{Flags: flags, Dir: r.Config().Dir}}
-	hasData := l.host.hasData(cfg)
+}
+
+// becomeMember hears that the run's own process starts etcd inside itself, or turns into it.
+func (r *Run) becomeMember(cfg etcdconf.Config) {
+	sv, h := r.sv, r.Host
+	hasData := h.hasData(cfg)
 	r.readLogFile(true)
 	defer r.announce()
 	sv.mu.Lock()
 	defer sv.mu.Unlock()
 	r.HadData = hasData
 	if r.embeds { // the program has closed one server and starts another
-		sv.Emit(reports.Event{Kind: reports.KindExit, Host: l.host.Name, Program: engine.Etcd, Exit: &reports.Exit{Asked: true}})
+		sv.Emit(reports.Event{Kind: reports.KindExit, Host: h.Name, Program: engine.Etcd, Exit: &reports.Exit{Asked: true}})
 	}
-	r.config, r.embeds, r.Service.embedded, l.host.embedder = cfg, true, &cfg, r.Service
-	sv.Emit(reports.Event{Kind: reports.KindStart, Host: l.host.Name, Program: engine.Etcd, Start: &reports.Start{
-		Args: flags, Service: true, HasData: hasData,
+	r.config, r.embeds, r.Service.embedded, h.embedder = cfg, true, &cfg, r.Service
+	sv.Emit(reports.Event{Kind: reports.KindStart, Host: h.Name, Program: engine.Etcd, Start: &reports.Start{
+		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: hasData,
 	}})
 }

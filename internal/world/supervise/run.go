@@ -24,6 +24,9 @@ type Run struct {
 	HadData  bool // its data directory held a WAL when it began
 	Restored bool // that WAL was fresh from "snapshot restore"
 	Retried  bool // a restart policy or a program would start it again
+	Adopted  bool // a program has started it as its child, and ends or restarts it
+	// Version is the host's etcd as the run began.
+	Version etcdconf.Version
 	// Request tells which request to start the run answers. Automatic restarts share it.
 	Request int
 

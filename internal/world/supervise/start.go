@@ -49,6 +49,9 @@ func (s *Service) start() error {
 	if !refused {
 		s.finished, s.overrides = nil, nil
 	}
+	if !refused && s.Program == engine.Etcd {
+		s.embedded = nil
+	}
 	s.requests++
 	sv.mu.Unlock()
 	switch {
@@ -76,29 +79,36 @@ func (s *Service) spawn() error {
 			return outcome.Badf("the working directory of %s does not exist; make it with \"mkdir %s\"", s, dir)
 		}
 	}
-	r := &Run{Service: s, Host: h, HadData: h.hasData(cfg), sv: sv, config: cfg, rules: rules, done: make(chan struct{})}
+	return s.begin(&Run{config: cfg, rules: rules}, h.Machine.Start)
+}
+
+// begin completes a run that has its configuration, and has start make its process.
+func (s *Service) begin(r *Run, start func(engine.Spec) (engine.Process, error)) error {
+	sv, h, cfg, rules := s.sv, s.Host, r.config, r.rules
+	r.Service, r.Host, r.HadData, r.Version, r.sv, r.done = s, h, h.hasData(cfg), h.Version(), sv, make(chan struct{})
 	r.Probe = probe.New(sv.ctx, probeTarget{r}, &sv.Keys)
 
 	sv.mu.Lock()
-	previous, version := s.latest, h.version
+	previous := s.latest
 	s.latest, r.Request, r.metDiskFault = r, s.requests, h.diskBroken
 	r.Retried = s.mayRestart() || s.managed
 	sv.mu.Unlock()
 	r.announce()
 	sv.Emit(reports.Event{Kind: reports.KindStart, Host: h.Name, Program: s.Program, Start: &reports.Start{
-		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: r.HadData,
+		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: r.HadData, Version: r.shownVersion(),
 	}})
-	process, err := h.Machine.Start(engine.Spec{
-		Program: s.Program,
-		Args:    slices.Clone(cfg.Flags),
+	program, args := s.command()
+	process, err := start(h.equip(engine.Spec{
+		Program: program,
+		Args:    append(args, cfg.Flags...),
 		Env:     slices.Clone(cfg.Env),
 		Dir:     cfg.Dir,
-		Version: version,
-		Etcd:    h.localEtcd(s.Program, r),
+		Apart:   servesProfiles(cfg),
+		Service: true,
 		Output:  func(_ engine.Stream, line []byte) { r.onLine(line) },
 		Ready:   r.onReady(),
 		Syncing: func() { r.reach(func(c Cue) bool { return c == Sync{} }) },
-	})
+	}, lineage{service: true, run: r}))
 
 	sv.mu.Lock()
 	paused := r.paused
@@ -123,6 +133,27 @@ func (s *Service) spawn() error {
 	return nil
 }
 
+// command returns the program that the service runs, and what comes before its flags.
+func (s *Service) command() (program string, args []string) {
+	if s.isProxy() {
+		return engine.Etcd, []string{s.Program, "start"}
+	}
+	return s.Program, nil
+}
+
+// isProxy is false for a user's program that has the name of one.
+func (s *Service) isProxy() bool {
+	return slices.Contains(engine.Proxies(), s.Program) && !s.sv.IsUsers(s.Program)
+}
+
+// shownVersion is empty for a user's program.
+func (r *Run) shownVersion() string {
+	if program, _ := r.Service.command(); program != engine.Etcd {
+		return ""
+	}
+	return string(r.Version)
+}
+
 // watch records the end of a run, and applies the restart policy.
 func (r *Run) watch() {
 	sv, s := r.sv, r.Service
@@ -137,7 +168,7 @@ func (r *Run) watch() {
 	}
 	sv.mu.Lock()
 	// A panic is the program's own doing, even on its way down.
-	exit.Asked = exit.Panic == "" && (r.stopping || r.killed)
+	exit.Asked = exit.Panic == "" && (r.stopping || r.killed || r.Adopted && exit.Signal != "")
 	r.exit, r.paused, s.finished = exit, false, r
 	if exit.Panic != "" {
 		s.panicked = append(s.panicked, r)

@@ -70,12 +70,13 @@ type Supervisor struct {
 
 	// mu guards the rest, and the state of hosts, services and runs. Processes take
 	// it as they log, so it is never held across a wait or a call to the engine.
-	mu           sync.Mutex
-	hosts        []*Host
-	logBytes     int
-	pointNumbers map[string]int // by name; nil until a point is armed
-	halted       chan struct{}  // nil unless Always waits for it
-	aborted      error          // why the run cannot go on
+	mu       sync.Mutex
+	hosts    []*Host
+	logBytes int
+	facts    []Fact
+	halted   chan struct{} // nil unless Always waits for it
+	aborted  error         // why the run cannot go on
+	aborting chan struct{} // closed with that
 
 	demandsShutdowns bool
 	hung             error // the first that never ended
@@ -84,6 +85,7 @@ type Supervisor struct {
 // New returns a supervisor without hosts.
 func New(cfg Config) *Supervisor {
 	sv := &Supervisor{Engine: cfg.Engine, Files: cfg.Files, programs: cfg.Programs, began: time.Now(), sink: cfg.Emit}
+	sv.aborting = make(chan struct{})
 	sv.ctx, sv.cancel = context.WithCancel(context.Background())
 	sv.Keys.Others = func() (probes []*probe.Probe) {
 		for _, r := range sv.StayingMembers() {
@@ -131,12 +133,18 @@ func (sv *Supervisor) Emit(event reports.Event) {
 }
 
 // Abort records an error of background work, which has no caller to return it to.
-// Every later wait returns the first such error.
+// Every sleep then ends, and returns the first such error.
 func (sv *Supervisor) Abort(err error) {
 	sv.mu.Lock()
 	defer sv.mu.Unlock()
-	if sv.aborted == nil {
+	sv.abort(err)
+}
+
+// abort needs sv.mu held.
+func (sv *Supervisor) abort(err error) {
+	if sv.aborted == nil && err != nil {
 		sv.aborted = err
+		close(sv.aborting)
 	}
 }
 

@@ -26,6 +26,7 @@ func (sv *Supervisor) sleepUnless(d time.Duration, wake <-chan struct{}) error {
 	select {
 	case <-timer.C:
 	case <-wake:
+	case <-sv.aborting:
 	case <-sv.ctx.Done():
 		return ErrClosed()
 	}

@@ -10,9 +10,9 @@ import (
 )
 
 // Boot starts a simulation whose hosts have etcd's programs, the tools and the user's own.
-func Boot(seed uint64, version string, own map[string]func()) (engine.Engine, error) {
+func Boot(seed uint64, version string, apart engine.Lockstep, own map[string]func()) (engine.Engine, error) {
 	etcds := etcdPrograms()
-	return sim.Boot(sim.Config{Seed: seed, Version: version, Programs: func(name string) (sim.Program, bool) {
+	return sim.Boot(sim.Config{Seed: seed, Version: version, Lockstep: apart, Programs: func(name string) (sim.Program, bool) {
 		if program, ok := etcds[name]; ok {
 			return program, true
 		}

@@ -5,13 +5,10 @@ package programs
 import (
 	"go.etcd.io/etcd/server/v3/embed"
 
-	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/engine/sim"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 )
 
 func init() {
-	embed.SimStarting = func(cfg *embed.Config) {
-		sim.WithLocalEtcd(func(etcd engine.LocalEtcd) { etcd.Embedded(etcdconf.EmbedFlags(cfg)) })
-	}
+	embed.SimStarting = func(cfg *embed.Config) { sim.Embedding(etcdconf.EmbedFlags(cfg)) }
 }

@@ -2,7 +2,12 @@
 
 package sched
 
-import "github.com/etcdsim/etcdsim/internal/engine/vargroup"
+import (
+	"os"
+	"syscall"
+
+	"github.com/etcdsim/etcdsim/internal/engine/vargroup"
+)
 
 // InWorld reports whether this program was built as a world.
 const InWorld = false
@@ -13,6 +18,7 @@ const outside = "the simulator runs only in a world, which etcdsim builds"
 type Process struct {
 	Guest       any
 	ClockOffset *int64
+	OpenFiles   uint64
 }
 
 // A Guest answers a process's requests to the standard library.
@@ -68,3 +74,15 @@ func Spend(int64) { panic(outside) }
 
 // HoldsSharedLock needs a world.
 func HoldsSharedLock() bool { panic(outside) }
+
+// Clock needs a world.
+func Clock() int64 { panic(outside) }
+
+// NewStream needs a world.
+func NewStream(string) *os.File { panic(outside) }
+
+// FileInfo needs a world.
+func FileInfo(string, syscall.Stat_t) os.FileInfo { panic(outside) }
+
+// Profile needs a world.
+func Profile() string { panic(outside) }

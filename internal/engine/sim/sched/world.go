@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"syscall"
 
+	"github.com/etcdsim/etcdsim/internal/engine/sim/lockstep"
 	"github.com/etcdsim/etcdsim/internal/engine/vargroup"
 )
 
@@ -83,3 +84,15 @@ func Spend(work int64) { runtime.SimSpend(work) }
 
 // HoldsSharedLock reports whether the calling goroutine holds a lock that is a package variable.
 func HoldsSharedLock() bool { return runtime.SimHoldsSharedLock() }
+
+// Clock returns the monotonic clock.
+func Clock() int64 { return runtime.SimClock() }
+
+// NewStream returns a file without a descriptor.
+func NewStream(name string) *os.File { return os.SimNewStream(name) }
+
+// FileInfo describes a file as the system has.
+func FileInfo(name string, stat syscall.Stat_t) os.FileInfo { return os.SimFileInfo(name, stat) }
+
+// Profile returns the coverage of the users' code that the world links.
+func Profile() string { return lockstep.Profile() }

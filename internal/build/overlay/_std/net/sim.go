@@ -34,6 +34,9 @@ type simSocket interface {
 func socket(ctx context.Context, net string, family, sotype, _ int, ipv6only bool, laddr, raddr sockaddr, control func(context.Context, string, string, syscall.RawConn) error) (*netFD, error) {
 	g, ok := runtime.SimGuest().(SimGuest)
 	if !ok || family == syscall.AF_UNIX || sotype == syscall.SOCK_RAW {
+		if process, ok := g.(syscall.SimGuest); ok {
+			process.Refused()
+		}
 		return nil, os.NewSyscallError("socket", syscall.EAFNOSUPPORT)
 	}
 	fd := &netFD{net: net, family: family, sotype: sotype}

@@ -1,7 +1,6 @@
 package os
 
 import (
-	"errors"
 	"internal/stringslite"
 	"io"
 	"runtime"
@@ -12,8 +11,10 @@ import (
 
 // SimGuest is a simulated process's side of this package.
 type SimGuest interface {
+	SimParent
 	Exit(code int)
 	Hostname() string
+	Executable() string
 	Getwd() string
 	Chdir(dir string) error
 
@@ -24,7 +25,6 @@ type SimGuest interface {
 	Rename(from, to string) error
 	Chmod(name string, mode FileMode) error
 
-	ReadStdin(b []byte) (int, error)
 	// WriteFile writes at the file's own offset when off is negative.
 	WriteFile(f *File, b []byte, off int64) (int, error)
 	TruncateFile(f *File, size int64) error
@@ -72,11 +72,10 @@ func Executable() (string, error) {
 	if _, file, _, _ := runtime.Caller(1); stringslite.HasSuffix(file, "/internal/detrand/rand.go") {
 		return "", ErrNotExist
 	}
+	if g := simGuest(); g != nil {
+		return g.Executable(), nil
+	}
 	return stdExecutable()
-}
-
-func StartProcess(name string, _ []string, _ *ProcAttr) (*Process, error) {
-	return nil, &PathError{Op: "fork/exec", Path: name, Err: errors.New("a simulated world cannot start a real program")}
 }
 
 func OpenFile(name string, flag int, perm FileMode) (*File, error) {
@@ -109,10 +108,20 @@ func Lstat(name string) (FileInfo, error) {
 }
 
 func (f *File) Stat() (FileInfo, error) {
-	if simGuest() != nil {
-		return simStable(f.stdStat())
+	switch {
+	case simGuest() == nil:
+		return f.stdStat()
+	case f.simIsStream():
+		return simStable(SimFileInfo(f.name, syscall.Stat_t{Mode: syscall.S_IFIFO | 0o600}), nil)
 	}
-	return f.stdStat()
+	return simStable(f.stdStat())
+}
+
+// SimFileInfo describes a file as the system has.
+func SimFileInfo(name string, sys syscall.Stat_t) FileInfo {
+	info := &fileStat{sys: sys}
+	fillFileStatFromSys(info, name)
+	return info
 }
 
 const simBlockSize = 4096
@@ -181,8 +190,8 @@ func Truncate(name string, size int64) error {
 }
 
 func (f *File) read(b []byte) (int, error) {
-	if g := simGuest(); g != nil && f == Stdin {
-		return g.ReadStdin(b)
+	if g := simGuest(); g != nil && f.simIsStream() {
+		return g.ReadStream(f, b)
 	}
 	return f.stdread(b)
 }
@@ -191,6 +200,9 @@ func (f *File) read(b []byte) (int, error) {
 func (f *File) seek(offset int64, whence int) (int64, error) {
 	if simGuest() == nil {
 		return f.stdseek(offset, whence)
+	}
+	if f.simIsStream() {
+		return 0, syscall.ESPIPE
 	}
 	if whence > io.SeekEnd {
 		return 0, syscall.EINVAL

@@ -11,6 +11,8 @@ type SimProcess struct {
 	Guest any
 	// ClockOffset points at nanoseconds that are added to the wall clock.
 	ClockOffset *int64
+	// OpenFiles is the limit that getrlimit reports, or zero for the usual one.
+	OpenFiles uint64
 
 	rand         uint64
 	frozen, dead bool
@@ -29,6 +31,9 @@ var SimOverflow func()
 func SimNewProcess(seed uint64, groups ...string) *SimProcess {
 	return &SimProcess{rand: seed, views: simNewViews(groups)}
 }
+
+// Seed starts p's random stream anew.
+func (p *SimProcess) Seed(seed uint64) { p.rand = seed }
 
 // SimCurrent returns the calling goroutine's process, or nil.
 func SimCurrent() *SimProcess { return getg().sim }

@@ -31,7 +31,7 @@ func simIdle(pp *p) bool {
 		runqput(pp, gp, false)
 		return true
 	}
-	if next := pp.timers.wakeTime(); next != 0 && gcphase == _GCoff {
+	if next := pp.timers.wakeTime(); next != 0 && gcphase == _GCoff && !simAlone {
 		faketime = max(faketime, next)
 		return true
 	}

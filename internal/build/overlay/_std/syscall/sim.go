@@ -11,6 +11,10 @@ type SimGuest interface {
 	Environ() []string
 	Getpid() int
 	Kill(pid int, sig Signal) error
+	// Exec returns only if it fails.
+	Exec(name string, argv, env []string) error
+	// Refused hears that the calling goroutine's system call is about to fail, as no host can serve it.
+	Refused()
 	SyncFD(fd int) error
 	// Mapped records a memory mapping, or its end when size is zero.
 	Mapped(addr, size uintptr)
@@ -26,7 +30,8 @@ func simGuest() SimGuest {
 // BytePtrFromString prepares the path of every system call. A simulated process
 // gets here only by a route that package os does not confine, so it is refused.
 func BytePtrFromString(s string) (*byte, error) {
-	if runtime.SimGuest() != nil {
+	if g := simGuest(); g != nil {
+		g.Refused()
 		return nil, EPERM
 	}
 	return stdBytePtrFromString(s)
@@ -82,6 +87,13 @@ func Kill(pid int, sig Signal) error {
 		return g.Kill(pid, sig)
 	}
 	return stdKill(pid, sig)
+}
+
+func Exec(name string, argv, env []string) error {
+	if g := simGuest(); g != nil {
+		return g.Exec(name, argv, env)
+	}
+	return EPERM
 }
 
 // SimSocketFD is the descriptor that a raw read of a simulated socket is given.

@@ -1,13 +1,11 @@
 package exec
 
-import (
-	"errors"
-	"runtime"
-)
+import "os"
 
-func (c *Cmd) Start() error {
-	if runtime.SimCurrent() == nil {
-		return c.stdStart()
+// simPath gives a process whose scenario sets no PATH the one that systemd would.
+func simPath() string {
+	if path, ok := os.LookupEnv("PATH"); ok {
+		return path
 	}
-	return &Error{c.Path, errors.New("os/exec cannot work in a simulated world; register the code as a program, or call it as a function")}
+	return "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 }

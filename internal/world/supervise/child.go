@@ -1,0 +1,77 @@
+package supervise
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
+)
+
+// A lineage says where a process comes from.
+type lineage struct {
+	service bool // it is a service's process, or descends from one
+	run     *Run // nil unless it is that run's own process
+}
+
+// equip gives a process its host's version of etcd, and the functions through which it reaches the supervisor.
+func (h *Host) equip(spec engine.Spec, from lineage) engine.Spec {
+	h.sv.mu.Lock()
+	if engine.OfEtcd(spec.Program) {
+		spec.Version = h.version
+	}
+	h.sv.mu.Unlock()
+	spec.Etcd = h.localEtcd(spec.Program, from.run)
+	spec.Noted = func(note engine.Note) { h.note(spec.Program, note) }
+	spec.Child = func(c engine.Child) error { return h.startChild(c, from) }
+	return spec
+}
+
+// startChild starts what a process has asked for. An etcd server that comes from a service becomes the
+// host's member, unless that runs already.
+func (h *Host) startChild(c engine.Child, from lineage) error {
+	h.power.Lock()
+	defer h.power.Unlock()
+	if !c.Replaces {
+		from.run = nil
+	}
+	spec := h.equip(c.Spec, from)
+	cfg, isServer := h.serverConfig(spec)
+	switch {
+	case !isServer || !from.service:
+	case from.run != nil:
+		from.run.becomeMember(cfg)
+		spec.Apart = servesProfiles(cfg)
+	case h.Member().Live() == nil:
+		return h.service(engine.Etcd).adopt(cfg, func(own engine.Spec) (engine.Process, error) {
+			own.Args = spec.Args
+			return c.Start(own)
+		})
+	}
+	if _, err := c.Start(spec); err != nil {
+		return fmt.Errorf("starting %s on %s: %w", spec.Program, h.Name, err)
+	}
+	return nil
+}
+
+// serverConfig returns the configuration of a process that would be a member.
+func (h *Host) serverConfig(spec engine.Spec) (etcdconf.Config, bool) {
+	if spec.Program != engine.Etcd || slices.ContainsFunc(spec.Args, etcdconf.OnlyPrints) {
+		return etcdconf.Config{}, false
+	}
+	flags, err := etcdconf.ParseCommandLine(spec.Args)
+	launch := etcdconf.Launch{Flags: flags, Env: spec.Env, Dir: spec.Dir}
+	return h.readConfig(launch), err == nil && !engine.IsProxy(spec.Args)
+}
+
+// adopt makes a program's child a run of the service. It needs the host's power lock.
+func (s *Service) adopt(cfg etcdconf.Config, start func(engine.Spec) (engine.Process, error)) error {
+	s.sv.mu.Lock()
+	s.embedded, s.managed, s.finished = &cfg, true, nil
+	s.requests++
+	s.sv.mu.Unlock()
+	return s.begin(&Run{config: cfg, Adopted: true}, start)
+}
+
+// servesProfiles reports whether etcd would report on the whole OS process that it runs in.
+func servesProfiles(cfg etcdconf.Config) bool { return cfg.IsOn("enable-pprof") }
