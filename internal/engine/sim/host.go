@@ -42,7 +42,7 @@ func (e *Engine) AddHost(name string, addrs []netip.Addr) (engine.Host, error) {
 	h := &host{
 		engine: e, name: name, net: stack, probes: stack.NewOwner(func() {}),
 		disk: simdisk.New(name), rand: e.stream("disk " + name), starts: map[string]int{}, lastPID: 1000,
-		sharers: map[*simdisk.File]int{},
+		sharers: map[*simdisk.File]int{}, clockOffset: e.dateOffset,
 	}
 	e.hosts[name], e.order = h, append(e.order, h)
 	return h, nil

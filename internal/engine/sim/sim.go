@@ -39,19 +39,20 @@ type Config struct {
 
 // Engine is the simulated engine. There can be one in an OS process.
 type Engine struct {
-	cfg       Config
-	harness   *sched.Process
-	net       *simnet.Network
-	hosts     map[string]*host
-	order     []*host
-	epoch     time.Time
-	trace     *xxhash.Digest
-	packets   uint64
-	collector collector
-	endWorld  func(error)
-	onNeed    func(engine.Need)
-	points    pointSet
-	ofGuests  counters // that have ended
+	cfg        Config
+	harness    *sched.Process
+	net        *simnet.Network
+	hosts      map[string]*host
+	order      []*host
+	epoch      time.Time
+	dateOffset int64 // nanoseconds that the scenario has added to every wall clock
+	trace      *xxhash.Digest
+	packets    uint64
+	collector  collector
+	endWorld   func(error)
+	onNeed     func(engine.Need)
+	points     pointSet
+	ofGuests   counters // that have ended
 }
 
 // Boot starts the simulation. The calling goroutine becomes the harness.

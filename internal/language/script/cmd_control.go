@@ -36,7 +36,7 @@ func controlCommands() []command {
 		summary: "Sets the seed of runs that have no --seed.",
 		detail:  "It comes before the first command.",
 		parse:   parseSeed,
-	}, {
+	}, dateCommand(), {
 		name: "skip", args: "[MESSAGE...]", keepsOutput: true, place: alone,
 		summary: "Ends the run as skipped.",
 		detail:  "It is meant to follow a condition.",
@@ -74,7 +74,7 @@ func parseSeed(p *parser) action {
 	if err != nil || seed == 0 {
 		v.wrong("a whole number from 1")
 	}
-	if p.lines > 0 || len(p.line.Conditions) > 0 {
+	if p.lines > p.dates || len(p.line.Conditions) > 0 {
 		p.problemf("the seed is chosen before the run starts; put it before the first command, once, without a condition")
 	}
 	p.seed = seed

@@ -35,6 +35,7 @@ type scope struct {
 	seed     uint64
 	knownBug int // the line of an unconditional known-bug
 	lines    int // commands parsed
+	dates    int // of those, the date lines, which may stand before seed
 	expanded int // bytes that variables have put in
 }
 
