@@ -127,6 +127,7 @@ func (f *fuzzFlags) load(cmd *cobra.Command, file string) (err error) {
 		fmt.Fprintln(cmd.ErrOrStderr(), err)
 		return exitBadInput.exit()
 	}
+	noteNothingToVary(cmd, f.opts.Scenario)
 	return nil
 }
 
