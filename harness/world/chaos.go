@@ -34,6 +34,8 @@ type ChaosOptions struct {
 	Background bool
 	// KeepSettings leaves the members' flags and variables as they are.
 	KeepSettings bool
+	// AtOnce, if above zero, is the most faults that may be in force together.
+	AtOnce int
 }
 
 // Chaos turns on the oracles, and takes steps that the seed picks. Then it ends
@@ -65,6 +67,7 @@ func (w *World) Chaos(opts ChaosOptions) error {
 	return chaos.Run(chaos.World{
 		Target: stepTarget{w.hosts, w.infra, w.cluster, w.clients, w.tasks, w.judge, plan.Line},
 		Failed: func() bool { return w.unasked() != nil },
+		AtOnce: opts.AtOnce,
 		Hosts:  w.hosts, Infra: w.infra, Provision: w.provision, Cluster: w.cluster, Ledger: w.ledger,
 	}, plan, record, opts.Background)
 }

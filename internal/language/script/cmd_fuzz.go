@@ -31,6 +31,7 @@ func fuzzCommands() []command {
 		options: []option{
 			{name: "for", value: "D", fallback: "30s", help: "No step begins later than this."},
 			{name: "faults", value: "KINDS", help: "Some of `process`, `power`, `network`, `dns`, `disk`, `membership`, `recovery`, `code` and `maintenance`, with commas, or `all`. The first five by default."},
+			{name: "at-once", value: "N", help: "Let at most N faults be in force together. A power loss of all hosts is one, and a stall counts only if it ends the member."},
 			{name: "keep-settings", help: "Leave the members' flags and variables as they are."},
 			{name: "background", help: "Schedule the faults and their ends as concurrent steps, and return at once. Only for the first five kinds."},
 		},
@@ -68,6 +69,7 @@ func withWorld(method func(*world.World) error) func(*parser) action {
 
 func parseChaos(p *parser) action {
 	opts := world.ChaosOptions{For: p.option("for").duration(), Background: p.has("background"), KeepSettings: p.has("keep-settings")}
+	opts.AtOnce = p.option("at-once").number(1, maxHosts)
 	const all = "all"
 	names := []string{all}
 	for _, kind := range faults.Kinds() {

@@ -30,6 +30,8 @@ type World struct {
 	Target step.Target
 	// Failed reports whether the run has failed already, after which no fault is added.
 	Failed func() bool
+	// AtOnce, if above zero, bounds the faults that are in force together.
+	AtOnce int
 
 	// These are only read, and none of what is read asks etcd.
 	Hosts     *supervise.Supervisor
@@ -56,6 +58,7 @@ type operator struct {
 	leftOut    []string // what it has said that it cannot do
 	lostTrack  bool     // it does not know who the members are
 	code       arsenal
+	burdens    []burden
 	err        error
 }
 
@@ -78,6 +81,9 @@ func Run(w World, plan schedule.Plan, record *schedule.Record, background bool) 
 		}
 		record.Reached(intent)
 		o.sleep(intent.Pause)
+		if !o.makeRoom() {
+			break
+		}
 		switch {
 		case intent.Act.AtPoint():
 			o.arm(intent)

@@ -49,6 +49,9 @@ func (o *operator) arm(intent schedule.Intent) {
 		host = hosts[int(intent.Who%uint32(len(hosts)))]
 	}
 	o.code.armed = true
+	if stall.Down > 0 {
+		o.burdens = append(o.burdens, burden{until: stall.Down, stall: true})
+	}
 	o.do(step.Stall{Host: host, Stall: stall})
 }
 

@@ -58,6 +58,11 @@ func (o *operator) strike(intent schedule.Intent) {
 	}
 	f.inject[0] = counted{f.inject[0], o.record, intent.Act}
 	if intent.Cue.IsSet() || intent.Overlaps || o.background {
+		lasts := intent.Delay + max(intent.Lasts, f.takes) + time.Duration(len(f.heal))*time.Millisecond
+		if intent.Cue.IsSet() {
+			lasts += schedule.CuePatience
+		}
+		o.carry(lasts)
 		o.strikeConcurrently(intent, victim.name, f)
 		return
 	}
