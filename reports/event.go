@@ -21,6 +21,7 @@ const (
 	KindResume   Kind = "resume"    // Host, Program
 	KindPoint    Kind = "point"     // a point in etcd's code fires: Host, Program, Text such as "yields at NAME (FILE:LINE)"
 	KindFact     Kind = "fact"      // a program records a fact for an oracle: Host, Program, Text
+	KindGuess    Kind = "guess"     // the scenario assumes something, or leaves it out: Text, and Host unless it concerns all
 	KindExit     Kind = "exit"      // Host, Program, Exit
 	KindUnit     Kind = "unit"      // systemd stops or gives up on a service, or a line of its unit is ignored: Host, Text
 	KindFault    Kind = "fault"     // a fault begins, or strikes once: Fault

@@ -36,9 +36,17 @@ type Result struct {
 	Replay           string      `json:"replay,omitempty"`  // the command that runs it again
 	Kept             string      `json:"kept,omitempty"`    // the directory with the hosts' logs and files
 	Diagnosis        []Diagnosis `json:"diagnosis,omitempty"`
+	Guesses          []Guess     `json:"guesses,omitempty"` // those that bear on a failure, the closest first
 
 	Source string  `json:"-"` // the text of the scenario
 	Events []Event `json:"-"`
+}
+
+// A Guess is something that a scenario assumes about a real deployment, or leaves out of it.
+type Guess struct {
+	Line  int      `json:"line,omitempty"`  // where it is first made
+	Hosts []string `json:"hosts,omitempty"` // none if it concerns all
+	Text  string   `json:"text"`
 }
 
 // A Diagnosis is one likely cause of a failure.

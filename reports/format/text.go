@@ -163,6 +163,7 @@ func (p *page) failure(r *reports.Result) {
 	case r.Status == reports.Fail:
 		p.block("", dim, "\n  Cause unknown: no rule fits how the cluster stands.")
 	}
+	p.guesses(r.Guesses)
 	p.WriteByte('\n')
 	p.block("  ", plain, versions(r))
 	if r.Replay != "" {

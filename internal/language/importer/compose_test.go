@@ -25,7 +25,7 @@ func TestCompose(t *testing.T) {
 			"ETCD_LOG_LEVEL=debug\n", "ETCD_NAME"},
 		"proxy":             {etcd + " proxy:\n  image: etcd\n  command: etcd grpc-proxy start", "host e ", "host proxy"},
 		"built helper":      {etcd + " etcd-backup:\n  build: .", "Left out: compose.yml, service etcd-backup", "host etcd-backup"},
-		"built member":      {file + " etcd-a:\n  build: .\n  command: --name=a", "Guess: this service, which has no image, runs etcd", "Left out"},
+		"built member":      {file + " etcd-a:\n  build: .\n  command: --name=a", "this service, which has no image, runs etcd", "Left out"},
 		"the image's start": {file + " e:\n  image: bitnami/etcd\n  command: /opt/bitnami/scripts/etcd/run.sh", "host e ", "Left out"},
 	} {
 		t.Run(name, func(t *testing.T) {

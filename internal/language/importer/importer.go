@@ -1,7 +1,7 @@
 // Package importer writes a scenario from the files that run a real cluster.
 //
 // Each reader turns its format into members, records or a member table. What they
-// leave open is then guessed, and each guess becomes a comment. No input is copied
+// leave open is then guessed, and each guess becomes a line. No input is copied
 // as it is: the scenario is written from parsed values, and only from those that
 // are known to hold no secret.
 package importer
@@ -9,7 +9,6 @@ package importer
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/etcdsim/etcdsim/reports"
 )
@@ -25,19 +24,6 @@ type cluster struct {
 	table   reports.Table
 	notes   notes
 }
-
-// notes are the comments of a scenario, each once.
-type notes []string
-
-func (n *notes) addf(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(*n, note) {
-		*n = append(*n, note)
-	}
-}
-
-func (n *notes) guess(format string, args ...any) { n.addf("Guess: "+format+".", args...) }
-
-func (n *notes) leftOut(format string, args ...any) { n.addf("Left out: "+format+".", args...) }
 
 // Import returns the text of a scenario. An error names the file and line at fault.
 func Import(files []File) (string, error) {

@@ -119,7 +119,7 @@ ETCD_ROOT_PASSWORD=a$HUNTER2 etcd --name a --licence -hunter2 hunter2 --cors htt
 }
 
 func TestSecretsInsideHarmlessValues(t *testing.T) {
-	const cut = "# Left out: what follows a blank or a line break in ETCD_"
+	const cut = "Left out: what follows a blank or a line break in ETCD_"
 	for text, want := range map[string][]string{
 		"[Service]\nEnvironment=\"ETCD_NAME=a ETCD_ROOT_PASSWORD=hunter2\"\nExecStart=/usr/bin/etcd":                    {cut, "'ETCD_NAME=a omitted'"},
 		"[Service]\nEnvironment=\"ETCD_NAME= ETCD_ROOT_PASSWORD=hunter2\"\nExecStart=/usr/bin/etcd":                     {cut, "'ETCD_NAME= omitted'"},
@@ -146,7 +146,7 @@ func TestSocketsAreLeftOut(t *testing.T) {
 		"--listen-client-urls unixs://localhost:1 --advertise-client-urls unixs://localhost:1": "flags a --name=a\n",
 	} {
 		got := mustImport(t, filesIn("-- c --\netcd --name a "+flags, true))
-		if !strings.Contains(got, want) || !strings.Contains(got, "# Left out: the unix socket in --listen-client-urls") {
+		if !strings.Contains(got, want) || !strings.Contains(got, "Left out: the unix socket in --listen-client-urls") {
 			t.Errorf("want %q and a comment in\n%s", want, got)
 		}
 	}

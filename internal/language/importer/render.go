@@ -75,7 +75,7 @@ func (c *cluster) render() string {
 	p := &page{}
 	p.comment("Do the imported members form one healthy cluster? Check each guess.")
 	table := c.tableText()
-	p.comment(c.notes...)
+	p.notes("", c.notes)
 	c.renderDNS(p)
 	for _, m := range c.members {
 		p.WriteString("\n")
@@ -112,7 +112,7 @@ func (c *cluster) renderDNS(p *page) {
 	}
 	if len(c.zone.guessed) > 0 {
 		p.WriteString("\n")
-		p.comment("Guess: these records exist.")
+		p.guess("", "the DNS records below exist")
 	}
 	for _, r := range c.zone.guessed {
 		p.command(append([]string{"dns", "add", r.Name, r.Type}, strings.Fields(r.Data)...)...)
@@ -121,12 +121,12 @@ func (c *cluster) renderDNS(p *page) {
 
 func (m *member) render(p *page) {
 	p.comment("From " + m.origin + ".")
-	p.comment(m.notes...)
 	host := []string{"host", m.host}
 	for _, addr := range m.addrs {
 		host = append(host, addr.String())
 	}
 	p.command(host...)
+	p.notes(m.host, m.notes)
 	if m.unitText() != "" {
 		p.command("unit", m.host, "etcd.service")
 	}
@@ -149,7 +149,7 @@ func (m *member) render(p *page) {
 	p.wrap("setenv "+m.host, "setenv "+m.host, variables)
 	m.renderService(p)
 	if m.uses(certPath) || m.uses(keyPath) {
-		p.comment("Guess: its certificate is valid, has these names, and comes from an authority that all trust.")
+		p.guess(m.host, "its certificate is valid, has these names, and comes from an authority that all trust")
 		p.command("cert", "-san="+strings.Join(m.sans(), ","), m.host)
 	}
 	if m.uses(caPath) {
@@ -188,14 +188,14 @@ func (c *cluster) renderStart(p *page, hasTable bool) {
 	}
 	p.command("start", hostList(founders))
 	if len(late) > 0 {
-		p.comment("Guess: those that expect an existing cluster start a little later.")
+		p.guess(hostList(late), "those that expect an existing cluster start a little later")
 		p.command("sleep", "5s")
 		p.command("start", hostList(late))
 	}
 	up := slices.Concat(founders, late)
 	for _, m := range joiners {
 		p.command("eventually", "healthy", hostList(up))
-		p.comment("Guess: " + m.host + " was added next, and then started.")
+		p.guess(m.host, m.host+" was added next, and then started")
 		if m.learner {
 			p.command("eventually", "member", "add", "-learner", m.host)
 		} else {

@@ -92,7 +92,7 @@ func (c *cluster) classify(files []File) error {
 		}
 		switch s.kind {
 		case kindPEM:
-			c.notes.leftOut("%s, as all keys and certificates are", s.path)
+			c.notes.passOver("%s, like all keys and certificates", s.path)
 		case kindUnknown:
 			if err := c.reject(s, why); err != nil {
 				return err
@@ -130,7 +130,7 @@ func (c *cluster) reject(s *source, why string) error {
 	if s.named {
 		return fmt.Errorf("%s: %s", s.path, why)
 	}
-	c.notes.leftOut("%s, which does not configure etcd", s.path)
+	c.notes.passOver("%s, which does not configure etcd", s.path)
 	return nil
 }
 

@@ -52,7 +52,7 @@ func controlCommands() []command {
 			"So must a failed step or line, unless the bug had shown before it. " +
 			"A match in words that any failure would have, such as `still failing`, does not count.",
 		parse: parseKnownBug,
-	}}
+	}, guessCommand()}
 }
 
 // nothing is the action of a command whose work is done once it is parsed.

@@ -173,6 +173,7 @@ func (r *Runner) Run(ctx context.Context, job Job) *reports.Result {
 		// The message holds etcd's answer to a request that it refused.
 		verdict := reports.Event{At: time.Duration(result.SimulatedSeconds * float64(time.Second)), Kind: reports.KindOutput, Line: result.Line, Text: result.Message}
 		result.Diagnosis = diagnose.Run(append(result.Events, verdict))
+		result.Guesses = diagnose.Guesses(result)
 	}
 	return result
 }

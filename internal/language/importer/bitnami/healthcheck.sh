@@ -1,0 +1,3 @@
+#!/bin/bash
+. /opt/bitnami/scripts/etcd/common.sh
+ctl "$own" endpoint health
