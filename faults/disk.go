@@ -22,6 +22,26 @@ func (f DiskSlow) Touches() []string { return f.Hosts }
 // Validate implements [Fault].
 func (f DiskSlow) Validate() error { return errors.Join(needHosts(f.Hosts), needPositive(f.Sync)) }
 
+// DiskThroughput makes each sync wait until what was written to its file has gone to the disk at
+// Rate. A host's syncs share that.
+type DiskThroughput struct {
+	Hosts []string
+	Rate  Rate
+}
+
+func (f DiskThroughput) String() string {
+	return "disk throughput " + list(f.Hosts) + " " + f.Rate.String()
+}
+
+// Area implements [Fault].
+func (DiskThroughput) Area() Area { return AreaDisk }
+
+// Touches implements [Fault].
+func (f DiskThroughput) Touches() []string { return f.Hosts }
+
+// Validate implements [Fault].
+func (f DiskThroughput) Validate() error { return errors.Join(needHosts(f.Hosts), needRate(f.Rate)) }
+
 // DiskFull fails every write, and every new file, with ENOSPC.
 type DiskFull struct{ Hosts []string }
 

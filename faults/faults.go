@@ -1,6 +1,7 @@
 // Package faults describes what can go wrong with a network, a DNS server, a
-// disk or a clock. A fault is a plain value: it does no I/O, names hosts by
-// their names, and prints as the script line that injects it.
+// disk, a clock or a host's resources. A fault is a plain value: it does no I/O,
+// names hosts by their names, and prints as the script line that injects it.
+// [Effect] says what it does.
 package faults
 
 import (
@@ -18,6 +19,8 @@ const (
 	AreaDNS   Area = "dns"
 	AreaDisk  Area = "disk"
 	AreaClock Area = "clock"
+	AreaLimit Area = "limit"
+	AreaCPU   Area = "cpu"
 )
 
 // A Fault is one of this package's types. The ends of faults, such as

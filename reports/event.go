@@ -65,10 +65,11 @@ type Exit struct {
 	Asked  bool   `json:"asked,omitempty"` // the scenario stopped it
 }
 
-// Fault is an injected fault of the network, DNS, a disk or a clock.
+// Fault is an injected fault of the network, DNS, a disk, a clock or a host's resources.
 type Fault struct {
-	Area    string   `json:"area"`              // "net", "dns", "disk" or "clock"
+	Area    string   `json:"area"`              // "net", "dns", "disk", "clock", "limit" or "cpu"
 	Command string   `json:"command"`           // as a script would write it
+	Effect  string   `json:"effect,omitempty"`  // what it does, in plain words
 	Hosts   []string `json:"hosts,omitempty"`   // those it touches; none means all
 	Instant bool     `json:"instant,omitempty"` // no heal follows
 }
