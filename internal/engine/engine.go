@@ -61,6 +61,10 @@ type Host interface {
 	// Dial opens a TCP connection from this host to one of its own addresses or
 	// its loopback. Links do not apply to it.
 	Dial(ctx context.Context, addr netip.AddrPort) (net.Conn, error)
+	// Listen opens a TCP port for the harness. The unspecified IPv6 address takes IPv4 too.
+	Listen(addr netip.AddrPort) (Listener, error)
+	// Connect opens a TCP connection to any address of the world, as a process of this host would.
+	Connect(ctx context.Context, addr netip.AddrPort) (Conn, error)
 	// PowerOff ends every process without a packet, and keeps the host silent.
 	// It returns once the processes are done.
 	PowerOff(loss Loss) error

@@ -79,6 +79,12 @@ func (*host) Dial(context.Context, netip.AddrPort) (net.Conn, error) {
 	return nil, errors.New("puppet hosts have no network")
 }
 
+func (*host) Listen(netip.AddrPort) (engine.Listener, error) { return nil, engine.ErrUnsupported }
+
+func (*host) Connect(context.Context, netip.AddrPort) (engine.Conn, error) {
+	return nil, engine.ErrUnsupported
+}
+
 func (h *host) PowerOff(engine.Loss) error {
 	for _, p := range h.processes {
 		p.Signal(engine.Kill)

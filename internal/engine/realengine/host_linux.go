@@ -2,12 +2,14 @@ package realengine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/netip"
 	"os"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
@@ -21,6 +23,7 @@ type host struct {
 	addrs     []netip.Addr
 	port      *port // nil while the power is off
 	processes map[*process]bool
+	listeners []*listener
 }
 
 func (h *host) Start(spec engine.Spec) (engine.Process, error) {
@@ -97,17 +100,12 @@ func (h *host) checkOn() error {
 	return nil
 }
 
-func (h *host) Dial(ctx context.Context, addr netip.AddrPort) (conn net.Conn, err error) {
+func (h *host) Dial(ctx context.Context, addr netip.AddrPort) (net.Conn, error) {
 	space, err := h.spaceFor(addr.Addr().Unmap())
 	if err != nil {
 		return nil, err
 	}
-	// With one literal address, the dialer opens its socket on this thread.
-	err = space.do(func() (err error) {
-		conn, err = new(net.Dialer).DialContext(ctx, "tcp", addr.String())
-		return err
-	})
-	return conn, err
+	return space.dial(ctx, addr)
 }
 
 // spaceFor returns the host's network namespace, if addr is local to it.
@@ -131,6 +129,9 @@ func (h *host) PowerOff(engine.Loss) (err error) {
 	if h.port != nil {
 		err = h.port.detach()
 		h.port = nil
+	}
+	for _, l := range h.listeners {
+		l.unbind()
 	}
 	killed := h.killAll()
 	h.engine.mu.Unlock()
@@ -162,10 +163,18 @@ func (h *host) PowerOn() (err error) {
 	if h.engine.closed {
 		return errClosed
 	}
-	if h.port == nil {
-		h.port, err = h.engine.network.attach(h.addrs)
+	if h.port != nil {
+		return nil
 	}
-	return err
+	if h.port, err = h.engine.network.attach(h.addrs); err != nil {
+		return err
+	}
+	for _, l := range h.listeners {
+		if err := l.bind(); err != nil && !errors.Is(err, syscall.EADDRNOTAVAIL) { // the host may have moved
+			return err
+		}
+	}
+	return nil
 }
 
 func (h *host) SetAddrs(addrs []netip.Addr) error {

@@ -82,6 +82,7 @@ func topics() []topic {
 		{"Load", loadCommands()},
 		{"DNS", dnsCommands()},
 		{"Network, disk and clock", faultCommands()},
+		{"Forwarders", forwardCommands()},
 		{"Files", fileCommands()},
 		{"Output", outputCommands()},
 		{"Variables and the run", controlCommands()},

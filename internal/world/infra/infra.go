@@ -24,6 +24,8 @@ type Infra struct {
 	dnsUp   bool
 	active  []faults.Fault // those of the network and DNS
 	disks   supervise.PerHost[disk]
+
+	forwarders []*forwarder
 }
 
 // New returns a network without hosts.
@@ -33,5 +35,13 @@ func New(sv *supervise.Supervisor) *Infra {
 	return in
 }
 
-// Close stops the DNS server.
-func (in *Infra) Close() error { return in.dns.Close() }
+// Close stops the forwarders and the DNS server.
+func (in *Infra) Close() error {
+	in.mu.Lock()
+	forwarders := in.forwarders
+	in.mu.Unlock()
+	for _, f := range forwarders {
+		f.close()
+	}
+	return in.dns.Close()
+}

@@ -43,6 +43,10 @@ func (in *Infra) Inject(fault faults.Fault) error {
 				return outcome.FromEngine(f.String(), err)
 			}
 		}
+	case faults.Forget:
+		if err := in.forget(hosts); err != nil {
+			return err
+		}
 	case faults.Clock:
 		for _, h := range hosts {
 			if err := h.Machine.StepClock(f.Offset); err != nil {
@@ -92,7 +96,9 @@ func (in *Infra) heal(area faults.Area, err error) error {
 }
 
 func faultEvent(kind reports.Kind, f faults.Fault) reports.Event {
-	return reports.Event{Kind: kind, Fault: &reports.Fault{Area: string(f.Area()), Command: f.String(), Hosts: f.Touches()}}
+	return reports.Event{Kind: kind, Fault: &reports.Fault{
+		Area: string(f.Area()), Command: f.String(), Effect: faults.Effect(f), Hosts: f.Touches(),
+	}}
 }
 
 func notAFault(fault faults.Fault) error {

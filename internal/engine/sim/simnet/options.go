@@ -102,3 +102,16 @@ func (l *Listener) Option(level, name int) int {
 	defer l.owner.unlock()
 	return l.options.get(level, name)
 }
+
+// SetLinger sets SO_LINGER.
+func (c *Conn) SetLinger(seconds int) error {
+	return c.SetOption(unix.SOL_SOCKET, unix.SO_LINGER, seconds)
+}
+
+// KeepAliveAsGo turns on keep-alive with the defaults of package net.
+func (c *Conn) KeepAliveAsGo() {
+	c.host.net.mu.Lock()
+	defer c.host.net.mu.Unlock()
+	c.options.keepAlive, c.options.keepIdle, c.options.keepInterval = 1, 15, 15
+	c.watchIdle()
+}
