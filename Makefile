@@ -21,7 +21,7 @@ HUNT_TIME ?= 5m
 DIST := etcdsim-$(GOOS)-$(GOARCH)
 
 .PHONY: build test lint vet api cross binaries test-real test-versions conformance soak bench dist
-.PHONY: hunt-releases record-traces compare-traces
+.PHONY: test-lockstep test-kubernetes hunt-releases record-traces compare-traces
 
 build:
 	$(GO) build -o bin/etcdsim ./cmd/etcdsim
@@ -72,13 +72,23 @@ test-versions:
 conformance: binaries
 	ETCDSIM_BINARIES=$(BINARIES) $(GO) run ./internal/cmd/conformance $(filter-out %/real/ %/load/ %/testdata/,$(wildcard scenarios/*/))
 
-# Two passes, whose results may differ only in wall time.
-soak: build
+# Two passes of "etcdsim run" with these arguments, whose results may differ only in wall time.
+define twice
 	for pass in 1 2; do \
-		bin/etcdsim run --json --seeds $(SEEDS) $(SOAKED) >bin/soak.json || { grep -v '"status":"pass"' bin/soak.json; exit 1; }; \
-		sed 's/"wall_seconds":[^,]*,//' bin/soak.json >bin/soak-$$pass.json; \
+		bin/etcdsim run --json $(1) >bin/$@.json || { grep -v '"status":"pass"' bin/$@.json; exit 1; }; \
+		sed 's/"wall_seconds":[^,]*,//' bin/$@.json >bin/$@-$$pass.json; \
 	done
-	diff bin/soak-1.json bin/soak-2.json
+	diff bin/$@-1.json bin/$@-2.json
+endef
+
+soak: build
+	$(call twice,--seeds $(SEEDS) $(SOAKED))
+
+test-lockstep: build
+	$(call twice,--lockstep $(SOAKED) $(wildcard scenarios/fuzz/))
+
+test-kubernetes: build
+	$(call twice,--seeds 3 --program kube-apiserver=examples/kube-apiserver examples/kube-apiserver)
 
 # Record before a change that should alter no run, and compare after it. An ETCDSIM of your own is not built.
 record-traces compare-traces: $(if $(filter bin/etcdsim,$(ETCDSIM)),build)

@@ -135,6 +135,11 @@ func TestMeantToFail(t *testing.T) {
 			panic("oops")
 		case "step":
 			w.Must(w.After(time.Second, "the late step", func() error { return w.Paused("n1") }))
+		case "fatal":
+			w.Must(w.Do("n1", func() { t.Fatal("said on the host") }))
+			panic("the scenario went on")
+		case "program":
+			_ = w.Do("n1", func() { _ = harness.FailRun("it is %d", 2) })
 		case "spin":
 			spin()
 		case "forever":
@@ -164,6 +169,8 @@ func TestFailuresExplainThemselves(t *testing.T) {
 		"error":   {`harness_test.go:\d+: seed 3 is unlucky`, replay},
 		"panic":   {`the scenario panicked: oops`},
 		"step":    {`the late step: want etcd on n1 paused`},
+		"fatal":   {`harness_test.go:\d+: said on the host\n\s*\n\s*Hosts at`, replay},
+		"program": {`test on n1 fails the run: it is 2`},
 		"spin":    {`clock stood still`, `harness_test\.spin`},
 		"forever": {`still running after 1m0s`},
 	} {

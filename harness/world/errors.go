@@ -23,11 +23,14 @@ var (
 // Must ends a Go scenario at the caller's line unless err is nil. Unlike t.Fatal,
 // it keeps a bad scenario and a fault of the harness apart from a failure, and
 // skips the scenario if the engine lacks what it asks for.
-func (w *World) Must(err error) {
+func (w *World) Must(err error) { w.must(err) }
+
+// must blames the line that has called its caller.
+func (w *World) must(err error) {
 	if err == nil {
 		return
 	}
-	_, file, line, _ := runtime.Caller(1)
+	_, file, line, _ := runtime.Caller(2)
 	w.hosts.Abort(&placedError{outcome.Classify(err), file, line})
 	runtime.Goexit()
 }

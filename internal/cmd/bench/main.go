@@ -44,7 +44,7 @@ func main() {
 		run  func()
 	}{
 		{"reports", b.reports}, {"start-up", b.startUp}, {"cases", b.cases}, {"time", b.time},
-		{"restarts", b.restarts}, {"members", b.members}, {"fuzz", b.fuzz},
+		{"restarts", b.restarts}, {"members", b.members}, {"fuzz", b.fuzz}, {"upgrade", b.upgrade}, {"lockstep", b.lockstep},
 	} {
 		if pattern.MatchString(part.name) {
 			fmt.Println(part.name)

@@ -225,6 +225,8 @@ func (p *process) end(exit engine.Exit) {
 func (p *process) destroy(doomed []*process) {
 	p.closeOutput()
 	p.unload()
+	close(p.muted) // the harness may hold one of its connections, and must learn that it is closed
+	p.muted = nil
 	for _, s := range p.standard {
 		s.release()
 	}

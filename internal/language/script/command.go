@@ -84,7 +84,7 @@ func topics() []topic {
 		{"Network, disk and clock", faultCommands()},
 		{"Forwarders", forwardCommands()},
 		{"Files", fileCommands()},
-		{"Output", outputCommands()},
+		{"Output", append(outputCommands(), factsCommand())},
 		{"Variables and the run", controlCommands()},
 	}
 }

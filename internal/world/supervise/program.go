@@ -71,3 +71,14 @@ func (r *Run) becomeMember(cfg etcdconf.Config) {
 		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: hasData,
 	}})
 }
+
+// endingChild returns an adopted run whose process is done, though its end is not yet recorded.
+// A service's end comes after that of the child that it takes with it.
+func (s *Service) endingChild() *Run {
+	s.sv.mu.Lock()
+	defer s.sv.mu.Unlock()
+	if r := s.latest; s.live() && r.Adopted && r.process != nil && IsClosed(r.process.Done()) {
+		return r
+	}
+	return nil
+}

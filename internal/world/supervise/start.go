@@ -160,6 +160,9 @@ func (r *Run) watch() {
 	if sv.Await(r.process.Done()) != nil {
 		return
 	}
+	if child := r.Host.service(engine.Etcd).endingChild(); child != nil && child != r && sv.Await(child.done) != nil {
+		return
+	}
 	exit := reportExit(r.process.Exit())
 	r.removeRuntimeDirectories(exit)
 	r.readLogFile(true)

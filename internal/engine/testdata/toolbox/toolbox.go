@@ -45,6 +45,8 @@ func Main() {
 		fmt.Println(must(os.Hostname()), os.Getuid(), must(os.Getwd()), os.Getenv("MOOD"), args, runtime.GOMAXPROCS(8))
 	case "date":
 		fmt.Println(time.Now().Format(time.DateOnly))
+	case "spin":
+		spin()
 	case "flood":
 		for {
 			fmt.Println("y")
@@ -71,6 +73,14 @@ func Main() {
 		sockets()
 	case "escape":
 		escape(args[0])
+	}
+}
+
+// spin is in no user's module, so the build does not count its turns.
+//
+//go:noinline
+func spin() {
+	for {
 	}
 }
 
