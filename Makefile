@@ -18,6 +18,8 @@ TRACES ?= bin/traces.tsv
 # The releases of the table in docs/hunting.md.
 HUNTED ?= v3.5.4 v3.5.12 v3.6.1
 HUNT_TIME ?= 5m
+# The examples with a module of their own. Kubernetes takes too long to compile for these checks.
+EXAMPLES := $(filter-out %/kube-apiserver/,$(dir $(wildcard examples/*/go.mod)))
 DIST := etcdsim-$(GOOS)-$(GOARCH)
 
 .PHONY: build test lint vet api cross binaries test-real test-versions conformance soak bench dist
@@ -42,11 +44,12 @@ $(LINT):
 lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 lint: $(LINT)
 	$(LINT) run ./...
-	cd examples/embedded && ../../$(LINT) run ./...
+	for module in $(EXAMPLES); do (cd $$module && ../../$(LINT) run ./...) || exit; done
 
 vet:
 	$(GO) vet ./...
 	$(GO) run ./internal/cmd/vetworld
+	for module in ./ $(EXAMPLES); do (cd $$module && $(GO) mod tidy -diff) || exit; done
 
 $(APIDIFF):
 	GOBIN=$(CURDIR)/$(@D) $(GO) install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
@@ -87,7 +90,8 @@ soak: build
 test-lockstep: build
 	$(call twice,--lockstep $(SOAKED) $(wildcard scenarios/fuzz/))
 
-test-kubernetes: build
+test-kubernetes: build $(LINT)
+	cd examples/kube-apiserver && ../../$(LINT) run ./...
 	$(call twice,--seeds 3 --program kube-apiserver=examples/kube-apiserver examples/kube-apiserver)
 
 # Record before a change that should alter no run, and compare after it. An ETCDSIM of your own is not built.
