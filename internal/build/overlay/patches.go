@@ -212,6 +212,12 @@ func speedPatches() []patch {
 			enter("func lock2(", "if simOneThread() { simLock(l); return }"),
 			enter("func unlock2(", "if simOneThread() { simUnlock(l); return }"),
 		}},
+		{name: "remembered-handshakes", reason: "members that refuse each other shake hands ten times a second on every stream", pkg: "crypto/tls", edits: append(
+			override("func keyExchangeForCurveID(", "func X509KeyPair("),
+			swap("certs[i], err = x509.ParseCertificate(asn1Data)", "certs[i], err = simParse(asn1Data)"),
+			swap("globalCertCache.newCert(asn1Data)", "simParse(asn1Data)"),
+		)},
+		{name: "remembered-signatures", reason: "each handshake checks the same chain", pkg: "crypto/ecdsa", edits: override("func SignASN1(", "func VerifyASN1(")},
 		{name: "huge-pages", reason: "page faults are a quarter of a short run", pkg: "runtime", onlyOS: "linux", edits: []edit{
 			within("func sysMapOS(", "	setVMAName(", "simHugePages(v, n);setVMAName("),
 		}},
