@@ -36,7 +36,7 @@ func build(ctx context.Context, source etcdmod.Source, progress func(string)) (e
 			return notAvailable(source.Version, "there is no go command to build it with")
 		}
 		progress("building etcd " + source.Version + " (once; it can take a few minutes)")
-		return compile(ctx, source, scratch, out)
+		return compile(ctx, source, scratch, out, gotool.NewMeter(progress))
 	})
 	if err != nil {
 		return engine.Binaries{}, err
@@ -47,7 +47,7 @@ func build(ctx context.Context, source etcdmod.Source, progress func(string)) (e
 	}, nil
 }
 
-func compile(ctx context.Context, source etcdmod.Source, scratch, out string) error {
+func compile(ctx context.Context, source etcdmod.Source, scratch, out string, meter *gotool.Meter) error {
 	file, err := modfile.Parse("go.mod", []byte(goModHeader), nil)
 	if err != nil {
 		return err
@@ -57,12 +57,12 @@ func compile(ctx context.Context, source etcdmod.Source, scratch, out string) er
 	if err := errors.Join(pinErr, err, os.WriteFile(filepath.Join(scratch, "go.mod"), goMod, 0o666)); err != nil {
 		return err
 	}
-	tool := gotool.Tool{Path: "go", Dir: scratch, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH, Env: []string{"GOTMPDIR=" + scratch}}
+	tool := gotool.Tool{Path: "go", Dir: scratch, Meter: meter, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH, Env: []string{"GOTMPDIR=" + scratch}}
 	if err := source.Download(ctx, tool); err != nil {
 		return err
 	}
 	for program, module := range map[string]string{engine.Etcd: "server", engine.Etcdctl: "etcdctl", engine.Etcdutl: "etcdutl"} {
-		if _, err := tool.Run(ctx, "build", "-ldflags=-w", "-o", filepath.Join(out, program), etcdmod.Prefix+module+"/v3"); err != nil {
+		if _, err := tool.Run(ctx, "build", "-v", "-ldflags=-w", "-o", filepath.Join(out, program), etcdmod.Prefix+module+"/v3"); err != nil {
 			return fmt.Errorf("building etcd %s: %w", source.Version, err)
 		}
 	}

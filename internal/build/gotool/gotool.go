@@ -3,7 +3,6 @@
 package gotool
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os/exec"
@@ -17,12 +16,13 @@ type Tool struct {
 	Path, Dir    string
 	GOOS, GOARCH string
 	Env          []string
+	Meter        *Meter // may be nil
 }
 
 // An Error is a go command that failed.
 type Error struct {
 	Summary string
-	Stderr  string // without its news of downloads
+	Stderr  string // without its news of downloads and packages
 }
 
 func (e *Error) Error() string { return strings.TrimSpace(e.Summary + "\n" + e.Stderr) }
@@ -35,8 +35,8 @@ func (t Tool) Run(ctx context.Context, verb string, args ...string) (string, err
 	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GO111MODULE=on", "GOFLAGS=-mod=mod -trimpath -buildvcs=false",
 		"GOEXPERIMENT=,", "GOFIPS140=off", "CGO_ENABLED=0", "GOAMD64=v1", "GOARM64=v8.0", "GOOS="+t.GOOS, "GOARCH="+t.GOARCH)
 	cmd.Env = append(cmd.Env, t.Env...)
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
+	stderr := &sieve{meter: t.Meter}
+	cmd.Stderr = stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
@@ -47,11 +47,5 @@ func (t Tool) Run(ctx context.Context, verb string, args ...string) (string, err
 	if err == nil {
 		return string(out), nil
 	}
-	failure := &Error{Summary: fmt.Sprintf("go %s: %v", verb, err)}
-	for line := range strings.Lines(stderr.String()) {
-		if !strings.HasPrefix(line, "go: downloading") {
-			failure.Stderr += line
-		}
-	}
-	return "", failure
+	return "", &Error{Summary: fmt.Sprintf("go %s: %v", verb, err), Stderr: stderr.String()}
 }

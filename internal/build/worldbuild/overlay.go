@@ -38,6 +38,9 @@ func (w *workspace) list(ctx context.Context, args ...string) (packages []listed
 		err = decoder.Decode(&pkg)
 		packages = append(packages, pkg)
 	}
+	if w.meter != nil {
+		w.meter.Packages = max(w.meter.Packages, len(packages))
+	}
 	return packages, err
 }
 

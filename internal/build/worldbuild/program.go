@@ -66,7 +66,7 @@ func GetProgram(ctx context.Context, p Program, progress func(string)) (string, 
 		return "", err
 	}
 	defer os.RemoveAll(scratch)
-	w, err := emptyWorkspace(Spec{Options: p.Options}, tools, scratch)
+	w, err := emptyWorkspace(Spec{Options: p.Options}, tools, scratch, gotool.NewMeter(progress))
 	if err != nil {
 		return "", err
 	}

@@ -31,21 +31,22 @@ type workspace struct {
 	pkg     string // what it builds
 	flags   []string
 	env     []string // for the go command
+	meter   *gotool.Meter
 	// guestPackage is the import path under which the build has package lockstep; "" for the real engine.
 	guestPackage string
 	userModules  []string
 }
 
-func emptyWorkspace(spec Spec, tools toolchain, scratch string) (w *workspace, err error) {
-	w = &workspace{spec: spec, scratch: scratch}
+func emptyWorkspace(spec Spec, tools toolchain, scratch string, meter *gotool.Meter) (w *workspace, err error) {
+	w = &workspace{spec: spec, scratch: scratch, meter: meter}
 	w.target.GoVersion = tools.version
 	w.target.GOOS, w.target.GOARCH = spec.platform()
 	w.target.GOROOT, err = w.link(tools.root, "goroot")
 	return w, err
 }
 
-func newWorkspace(ctx context.Context, spec Spec, tools toolchain, scratch string) (*workspace, error) {
-	w, err := emptyWorkspace(spec, tools, scratch)
+func newWorkspace(ctx context.Context, spec Spec, tools toolchain, scratch string, meter *gotool.Meter) (*workspace, error) {
+	w, err := emptyWorkspace(spec, tools, scratch, meter)
 	if err != nil {
 		return nil, err
 	}
@@ -100,13 +101,13 @@ func (w *workspace) tags() string {
 
 func (w *workspace) tool() gotool.Tool {
 	return gotool.Tool{
-		Path: filepath.Join(w.target.GOROOT, "bin", "go"), Dir: w.dir, GOOS: w.target.GOOS, GOARCH: w.target.GOARCH,
+		Path: filepath.Join(w.target.GOROOT, "bin", "go"), Dir: w.dir, Meter: w.meter, GOOS: w.target.GOOS, GOARCH: w.target.GOARCH,
 		Env: append([]string{"GOROOT=" + w.target.GOROOT, "GOTOOLCHAIN=local", "GOTMPDIR=" + w.scratch}, w.env...),
 	}
 }
 
 func (w *workspace) compile(ctx context.Context, binary string) error {
-	verb, args := "build", append([]string{"-o", binary}, w.flags...)
+	verb, args := "build", append([]string{"-v", "-o", binary}, w.flags...)
 	if w.spec.TestDir != "" {
 		verb, args = "test", append(args, "-c", "-vet=off")
 	}
@@ -116,6 +117,9 @@ func (w *workspace) compile(ctx context.Context, binary string) error {
 		for _, module := range w.userModules {
 			args = append(args, "-gcflags="+module+"/...=-N -l")
 		}
+	} else if w.guestPackage != "" {
+		// The overlay shares no compiled package with other builds, so this costs none.
+		args = append(args, "-gcflags=all=-dwarf=false")
 	}
 	if w.guestPackage != "" {
 		early, err := w.tool().Run(ctx, "list", append(slices.Clone(w.flags), "-deps", w.guestPackage)...)

@@ -20,6 +20,7 @@ import (
 	"github.com/etcdsim/etcdsim"
 	"github.com/etcdsim/etcdsim/internal/build/buildcache"
 	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/build/gotool"
 	"github.com/etcdsim/etcdsim/internal/build/overlay"
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/engine/machine"
@@ -95,7 +96,7 @@ func hashExecutable(w io.Writer) error {
 }
 
 // Get returns the path of the world's binary: the one that was shipped beside
-// this program, or else the cached one. It calls progress before it builds.
+// this program, or else the cached one. It calls progress before and while it builds.
 func Get(ctx context.Context, spec Spec, progress func(string)) (string, error) {
 	name, err := spec.Name()
 	if err != nil {
@@ -130,7 +131,7 @@ func Get(ctx context.Context, spec Spec, progress func(string)) (string, error) 
 			what += " with " + tools.version + ", as " + GoVersion() + " cannot be had; seeds may give other runs"
 		}
 		progress("building " + what + " (once; up to a few minutes)")
-		w, err := newWorkspace(ctx, spec, tools, scratch)
+		w, err := newWorkspace(ctx, spec, tools, scratch, gotool.NewMeter(progress))
 		if err != nil {
 			return err
 		}
@@ -150,7 +151,7 @@ func Vet(ctx context.Context, scratch string) error {
 	if err != nil {
 		return err
 	}
-	w, err := newWorkspace(ctx, spec, tools, scratch)
+	w, err := newWorkspace(ctx, spec, tools, scratch, nil)
 	if err != nil {
 		return err
 	}
