@@ -18,7 +18,7 @@ import (
 
 const (
 	// Default is the release that etcdsim's own go.mod requires.
-	Default = "v3.7.4"
+	Default = "v3.7.5"
 	// Oldest is the first release whose programs are Go modules.
 	Oldest = "v3.5.0"
 )
