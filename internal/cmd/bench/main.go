@@ -1,4 +1,4 @@
-// Command bench measures etcdsim side by side with real etcd. "make bench" runs it.
+// Command bench measures etcdsim side by side with real etcd and with its last release. "make bench" runs it.
 package main
 
 import (
@@ -20,14 +20,14 @@ import (
 )
 
 type bench struct {
-	etcdsim, prototype, scratch string
+	etcdsim, release, scratch string
 }
 
 func main() {
 	log.SetFlags(0)
 	var b bench
 	flag.StringVar(&b.etcdsim, "etcdsim", "bin/etcdsim", "the command to measure")
-	flag.StringVar(&b.prototype, "prototype", "", "a bare simulator to compare with, run as `PROGRAM` CASE SEED")
+	flag.StringVar(&b.release, "release", "0409728", "the `commit` to compare with")
 	only := flag.String("only", "", "run the parts that match this `pattern`")
 	flag.Parse()
 	pattern, err := regexp.Compile(*only)
@@ -43,8 +43,9 @@ func main() {
 		name string
 		run  func()
 	}{
-		{"reports", b.reports}, {"start-up", b.startUp}, {"cases", b.cases}, {"time", b.time},
+		{"reports", b.reports}, {"start-up", b.startUp}, {"time", b.time},
 		{"restarts", b.restarts}, {"members", b.members}, {"fuzz", b.fuzz}, {"upgrade", b.upgrade}, {"lockstep", b.lockstep},
+		{"handshakes", b.handshakes}, {"everything", b.everything}, {"shrinking", b.shrinking}, {"first-run", b.firstRun},
 	} {
 		if pattern.MatchString(part.name) {
 			fmt.Println(part.name)
@@ -69,18 +70,6 @@ func (b bench) run(name string, args ...string) work {
 
 func (b bench) scenario(name, text string) work { return b.run(name, b.file(name, text)) }
 
-// withPrototype adds the prototype's case to works, if there is a prototype.
-func (b bench) withPrototype(name string, works ...work) []work {
-	if b.prototype == "" {
-		return works
-	}
-	return append(works, work{name + ", prototype", func(seed int) *exec.Cmd {
-		cmd := exec.Command(b.prototype, name, strconv.Itoa(seed))
-		cmd.Env = append(cmd.Environ(), "GOMAXPROCS=1", "GOGC=off", "GODEBUG=gcstoptheworld=2,netdns=go")
-		return cmd
-	}})
-}
-
 func (b bench) reports() {
 	files, _ := filepath.Glob("scenarios/five-reports/*.txtar") // the pattern is well formed
 	var each []work
@@ -104,23 +93,14 @@ func (b bench) startUp() {
 	ratio("one member to etcd --version, wall", c[0].wall, c[1].wall)
 }
 
-func (b bench) cases() {
-	for _, c := range smallCases() {
-		measure(7, b.withPrototype(c.name, b.scenario(c.name, c.scenario))...)
-	}
-}
-
 func (b bench) time() {
-	c := measure(7, b.withPrototype("hour", b.scenario("6 idle minutes", idle(3, "6m")), b.scenario("hour", idle(3, "1h")))...)
+	c := measure(7, b.scenario("6 idle minutes", idle(3, "6m")), b.scenario("hour", idle(3, "1h")))
 	ratio("simulated time to wall time", time.Hour, c[1].wall)
 	ratio("ten times the time, CPU", c[1].cpu, c[0].cpu)
-	if len(c) > 2 {
-		ratio("hour to the prototype's, wall", c[1].wall, c[2].wall)
-	}
 }
 
 func (b bench) restarts() {
-	c := measure(1, b.withPrototype("restarts", b.scenario("50 restarts", restarts(50)), b.scenario("500 restarts", restarts(500)))...)
+	c := measure(1, b.scenario("50 restarts", restarts(50)), b.scenario("500 restarts", restarts(500)))
 	ratio("ten times the restarts, CPU", c[1].cpu, c[0].cpu)
 }
 
@@ -148,7 +128,4 @@ func (b bench) fuzz() {
 	}
 	c := measure(5, campaign("1"), campaign("2"))
 	ratio("two jobs to one, speed", c[0].wall, c[1].wall)
-	if works := b.withPrototype("spread"); len(works) > 0 {
-		ratio("a run to the prototype's, wall", c[0].wall/runs, measure(runs/2, works...)[0].wall)
-	}
 }
