@@ -28,6 +28,7 @@ const (
 	KindHeal     Kind = "heal"      // a fault ends: the Fault that began it
 	KindRecord   Kind = "record"    // a DNS record is added: Text in zone syntax
 	KindUnrecord Kind = "unrecord"  // a DNS record is removed: Text in zone syntax
+	KindWrites   Kind = "writes"    // the steady writes have ended: Text, Writes
 	KindQuery    Kind = "query"     // Host asked the DNS server: Query
 	KindTable    Kind = "table"     // the member table that Host holds was seen to change: Text is its cluster ID, Table
 )
@@ -44,6 +45,7 @@ type Event struct {
 	Start   *Start        `json:"start,omitempty"`
 	Exit    *Exit         `json:"exit,omitempty"`
 	Fault   *Fault        `json:"fault,omitempty"`
+	Writes  *Writes       `json:"writes,omitempty"`
 	Query   *Query        `json:"query,omitempty"`
 	Table   Table         `json:"table,omitempty"`
 }

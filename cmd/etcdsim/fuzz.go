@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
-	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/internal/search/fuzz"
 	"github.com/etcdsim/etcdsim/internal/search/hunt"
 	"github.com/etcdsim/etcdsim/reports"
@@ -36,12 +35,7 @@ func newFuzz() *cobra.Command {
 		Long: `Fuzz runs one scenario with many seeds, which decide its "anytime" and "chaos" lines.
 It writes each distinct failure as a short scenario that fails under "etcdsim run".
 Ctrl-C ends the search and keeps what was found.`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return fmt.Errorf("name one scenario file: %s", cmd.UseLine())
-			}
-			return nil
-		},
+		Args: needsOneFile,
 		RunE: f.run,
 	}
 	f.register(cmd)
@@ -116,21 +110,6 @@ func (f *fuzzFlags) check(cmd *cobra.Command) error {
 	return reach{}.writeUnreached(f.unreached)
 }
 
-func (f *fuzzFlags) load(cmd *cobra.Command, file string) (err error) {
-	if info, err := os.Stat(file); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a directory; name one scenario file", file)
-	}
-	if _, err := runner.Find(file); err != nil {
-		return err
-	}
-	if f.opts.Scenario, err = runner.Load(file, f.dialect()); err != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), err)
-		return exitBadInput.exit()
-	}
-	noteNothingToVary(cmd, f.opts.Scenario)
-	return nil
-}
-
 // checkWritable fails now, and not when there is a finding to lose. It leaves no empty directory.
 func checkWritable(dir string) error {
 	_, missing := os.Stat(dir)
@@ -153,9 +132,10 @@ func checkWritable(dir string) error {
 // run fuzzes the file in args, or hunts if there is none.
 func (f *fuzzFlags) run(cmd *cobra.Command, args []string) (err error) {
 	for _, file := range args {
-		if err := f.load(cmd, file); err != nil {
+		if f.opts.Scenario, err = loadOne(cmd, file, f.dialect()); err != nil {
 			return err
 		}
+		noteNothingToVary(cmd, f.opts.Scenario)
 	}
 	if err := f.check(cmd); err != nil {
 		return err

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"cmp"
+
 	"github.com/etcdsim/etcdsim/internal/world/oracle"
 )
 
@@ -55,6 +57,7 @@ func (w *World) Finish() (err error) {
 	if w.workload.Running() != nil || w.traffic.IsRunning() {
 		err = w.StopLoad()
 	}
+	err = cmp.Or(err, w.FinishWrites())
 	w.judge.Finish()
 	return err
 }

@@ -40,6 +40,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/world/oracle"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/internal/world/provision"
+	"github.com/etcdsim/etcdsim/internal/world/steady"
 	"github.com/etcdsim/etcdsim/internal/world/supervise"
 	"github.com/etcdsim/etcdsim/internal/world/traffic"
 	"github.com/etcdsim/etcdsim/internal/world/workdir"
@@ -75,6 +76,7 @@ type World struct {
 	tasks     *background.Tasks
 	workload  *workload.Workload
 	traffic   *traffic.Traffic
+	writer    *steady.Writer
 	judge     *oracle.Judge
 }
 
@@ -99,6 +101,7 @@ func New(cfg Config) (*World, error) {
 	w.tasks = background.New(w.hosts)
 	w.workload = workload.New(w.hosts, w.ledger, cfg.Seed)
 	w.traffic = traffic.New(w.hosts, w.ledger, cfg.Seed)
+	w.writer = steady.New(w.hosts)
 	w.judge = oracle.New(w.hosts, w.cluster, w.ledger)
 	return w, nil
 }

@@ -6,4 +6,6 @@ import "time"
 type Calendar interface {
 	// SetDate sets the wall clock of the harness and of every host to come. The monotonic clock stays.
 	SetDate(now time.Time)
+	// DateOn reads the wall clock of a host that exists.
+	DateOn(host string) time.Time
 }

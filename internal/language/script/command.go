@@ -79,7 +79,7 @@ func topics() []topic {
 		{"Concurrent steps", concurrentCommands()},
 		{"Points in etcd's code", pointCommands()},
 		{"Orderings and fuzzing", fuzzCommands()},
-		{"Load", loadCommands()},
+		{"Load", append(loadCommands(), writesCommands()...)},
 		{"DNS", dnsCommands()},
 		{"Network, disk and clock", faultCommands()},
 		{"Forwarders", forwardCommands()},

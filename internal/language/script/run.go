@@ -78,6 +78,9 @@ func (s *Script) Run(w *world.World, opts RunOptions) Report {
 	if err == nil {
 		err = w.Finish()
 	}
+	if !outcome.Fatal(err) {
+		_ = w.FinishWrites() // a run that has failed wants only their figures
+	}
 	report := r.judge(err)
 	r.mu.Lock()
 	defer r.mu.Unlock()

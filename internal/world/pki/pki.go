@@ -96,12 +96,28 @@ func (a *Authority) Issue(req Request) (certPEM, keyPEM []byte, err error) {
 
 // Covers reports whether the first certificate in certPEM is valid for a name or address.
 func Covers(certPEM []byte, name string) bool {
-	block, _ := pem.Decode(certPEM)
-	if block == nil {
-		return false
+	cert, ok := first(certPEM)
+	return ok && cert.VerifyHostname(name) == nil
+}
+
+// Expiry returns the last moment at which the first certificate in certPEM is valid.
+func Expiry(certPEM []byte) (notAfter time.Time, ok bool) {
+	cert, ok := first(certPEM)
+	if !ok {
+		return time.Time{}, false
 	}
-	cert, err := x509.ParseCertificate(block.Bytes)
-	return err == nil && cert.VerifyHostname(name) == nil
+	return cert.NotAfter, true
+}
+
+// first passes over a key that shares the file.
+func first(certPEM []byte) (*x509.Certificate, bool) {
+	for block, rest := pem.Decode(certPEM); block != nil; block, rest = pem.Decode(rest) {
+		if block.Type == "CERTIFICATE" {
+			cert, err := x509.ParseCertificate(block.Bytes)
+			return cert, err == nil
+		}
+	}
+	return nil, false
 }
 
 func encode(kind string, der []byte) []byte {
