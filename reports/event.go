@@ -15,6 +15,7 @@ const (
 	KindHost     Kind = "host"      // a host is made or moved: Host, Addrs
 	KindPowerOff Kind = "power-off" // Host
 	KindPowerOn  Kind = "power-on"  // Host
+	KindWipe     Kind = "wipe"      // Host loses etcd's data
 	KindStart    Kind = "start"     // a process starts: Host, Program, Start
 	KindLog      Kind = "log"       // one line of its output, without the newline: Host, Program, Text
 	KindPause    Kind = "pause"     // Host, Program
@@ -78,9 +79,10 @@ type Fault struct {
 
 // Query is one question to the DNS server and its fate.
 type Query struct {
-	Name    string   `json:"name"` // lower case, without the final dot
-	Type    string   `json:"type"`
-	Result  string   `json:"result"`            // NOERROR, NXDOMAIN, SERVFAIL, REFUSED, TRUNCATED or DROPPED
-	Answers []string `json:"answers,omitempty"` // the data of each record, such as "0 0 2380 n1.example.test."
-	Spoiled bool     `json:"spoiled,omitempty"` // a fault decided the result
+	Name    string        `json:"name"` // lower case, without the final dot
+	Type    string        `json:"type"`
+	Result  string        `json:"result"`            // NOERROR, NXDOMAIN, SERVFAIL, REFUSED, TRUNCATED or DROPPED
+	Answers []string      `json:"answers,omitempty"` // the data of each record, such as "0 0 2380 n1.example.test."
+	Spoiled bool          `json:"spoiled,omitempty"` // a fault decided the result
+	Delay   time.Duration `json:"delay,omitempty"`   // how long a fault held the reply back
 }

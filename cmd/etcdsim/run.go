@@ -87,8 +87,10 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) (err error) {
 
 // refused is the result of a file that did not pass vet.
 func (f *runFlags) refused(file string, err error) *reports.Result {
+	vetted := &runner.RefusedError{}
+	errors.As(err, &vetted) // a file that cannot be read has no text
 	return &reports.Result{
-		Scenario: file, Outcome: reports.Outcome{Status: reports.Error, BadInput: true, Message: err.Error()},
+		Scenario: file, Source: vetted.Text, Outcome: reports.Outcome{Status: reports.Error, BadInput: true, Message: err.Error()},
 		Seed: cmp.Or(f.job.Seed, 1), Etcd: cmp.Or(f.config.Etcd, etcdmod.Default), Engine: string(f.config.Engine),
 	}
 }

@@ -88,6 +88,10 @@ func TestBrowser(t *testing.T) {
 	for name, test := range map[string]func(tab){
 		"index": browseIndex, "timeline": browseTimeline, "filters": browseFilters,
 		"many lines": browseManyLines, "hostile text": browseHostileText, "themes": browseThemes,
+		"address": browseAddress, "filtered index": browseFilteredIndex, "narrow index": browseNarrowIndex,
+		"steps of one moment": browseSteps, "filter and choice": browseChoice, "detail and selection": browseDetail, "wheel": browseWheel,
+		"DNS": browseDNS, "faults": browseFaults, "exit reason": browseExitReason, "hosts": browseHosts, "long names": browseLongNames,
+		"versions, programs and points": browseGuests, "proof": browseProof, "kinds of run": browseKindsOfRun,
 	} {
 		t.Run(name, func(t *testing.T) { test(tab{t, ctx}) })
 	}
@@ -134,9 +138,9 @@ func browseFilters(b tab) {
 	b.press(toFilter + "ADDED")
 	b.texts(".row .at", "1.000s,4.000s")
 	b.press(strings.Repeat(kb.Backspace, 5) + kb.Tab + kb.ArrowDown)
-	b.texts(".row:not(.level-step, .level-event) .level", "warn,fatal,warn,warn")
+	b.texts(".row:not(.level-step, .level-event) .level", "warn,warn,fatal,warn,warn")
 	b.press(kb.Tab + " " + kb.Tab + " ")
-	b.texts(".row .who", "n2,n2,n2")
+	b.texts(".row .who", "n2,n2,n2,n2")
 }
 
 func browseManyLines(b tab) {

@@ -172,6 +172,18 @@ func publish(t *testing.T, dir string, results ...*reports.Result) {
 	}
 }
 
+func TestIndexKeepsEarlierRuns(t *testing.T) {
+	dir, other := t.TempDir(), sample()
+	other.Scenario = "elsewhere/join.txtar"
+	publish(t, dir, sample())
+	publish(t, dir, other)
+	publish(t, dir, other)
+	index, err := os.ReadFile(filepath.Join(dir, "index.html"))
+	if page := string(index); err != nil || strings.Count(page, ">dir/<") != 1 || strings.Count(page, ">elsewhere/<") != 1 {
+		t.Errorf("want each of the two runs once, got (%v):\n%s", err, index)
+	}
+}
+
 func TestSiteReplacesOnlyItsOwnFiles(t *testing.T) {
 	dir := t.TempDir()
 	theirs, index := filepath.Join(dir, "join-v3.7.4-seed7.html"), filepath.Join(dir, "index.html")

@@ -27,6 +27,12 @@ var (
 	pages embed.FS
 	//go:embed web/style.css
 	styleSheet string
+	//go:embed web/dom.js
+	domScript string
+	//go:embed web/address.js
+	addressScript string
+	//go:embed web/panes.js
+	panesScript string
 	//go:embed web/index.js
 	indexScript string
 	//go:embed web/timeline.js
@@ -53,14 +59,7 @@ type Site struct {
 	dir string
 
 	mu    sync.Mutex
-	runs  []listed
 	taken map[string]bool
-}
-
-// A listed is a row of the index.
-type listed struct {
-	reports.Result // without its source and events
-	File           string
 }
 
 // NewSite makes dir if need be. A Site replaces pages of an earlier Site and no
@@ -83,30 +82,16 @@ func (s *Site) checkIndex() error {
 	return nil
 }
 
-// Add writes the page of one run. It keeps nothing of r but a row for the index.
+// Add writes the page of one run. It keeps nothing of r.
 func (s *Site) Add(r *reports.Result) error {
-	file := s.claim(r)
-	data := struct {
-		*reports.Result
-		Failed   bool
-		Versions string
-		Lines    []string
-		Data     runData
-	}{r, failed(r), versions(r), strings.Split(strings.TrimRight(r.Source, "\n"), "\n"), newRunData(r)}
-	if err := writePage(s.dir, file, "run.html", r.Scenario, timelineScript+logsScript+runScript, data); err != nil {
-		return err
-	}
-	row := listed{*r, file}
-	row.Source, row.Events = "", nil
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.runs = append(s.runs, row)
-	return nil
+	row := listingOf(r)
+	script := domScript + addressScript + timelineScript + logsScript + panesScript + runScript
+	return writePage(s.dir, s.claim(row), "run.html", r.Scenario, script, newRunPage(r, row.encode()))
 }
 
 // claim returns a file name for a run that neither this report nor the user has taken.
-func (s *Site) claim(r *reports.Result) string {
-	name := fmt.Sprintf("%.80s-%.30s-seed%d", strings.TrimSuffix(filepath.Base(r.Scenario), ".txtar"), filepath.Base(r.Etcd), r.Seed)
+func (s *Site) claim(r listing) string {
+	name := fmt.Sprintf("%.80s-%.30s-seed%d", strings.TrimSuffix(r.Name, ".txtar"), filepath.Base(r.Etcd), r.Seed)
 	name = strings.TrimLeft(strings.Map(func(c rune) rune {
 		if c == '.' || c <= unicode.MaxASCII && (unicode.IsLetter(c) || unicode.IsDigit(c)) {
 			return unicode.ToLower(c)
@@ -116,33 +101,56 @@ func (s *Site) claim(r *reports.Result) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	file := name + ".html"
-	for n := 2; s.taken[file] || !replaceable(filepath.Join(s.dir, file)); n++ {
+	for n := 2; !s.free(file, r); n++ {
 		file = fmt.Sprintf("%s-%d.html", name, n)
 	}
 	s.taken[file] = true
 	return file
 }
 
-// Close writes the index, with the runs that failed first.
+// free reports whether a run's page may go into a file: it holds neither the user's text
+// nor the page of another run.
+func (s *Site) free(file string, row listing) bool {
+	path := filepath.Join(s.dir, file)
+	if s.taken[file] || !replaceable(path) {
+		return false
+	}
+	earlier, listed := readListing(path)
+	return !listed || earlier.sameRun(row)
+}
+
+// Close writes the index of every run in the directory, with those that failed first.
 func (s *Site) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	order := []reports.Status{reports.Error, reports.Fail, reports.Skip, reports.Pass}
-	slices.SortStableFunc(s.runs, func(a, b listed) int {
-		return cmp.Or(slices.Index(order, a.Status)-slices.Index(order, b.Status),
-			cmp.Compare(a.Scenario, b.Scenario), cmp.Compare(a.Etcd, b.Etcd), cmp.Compare(a.Seed, b.Seed))
-	})
-	counts := map[reports.Status]int{}
-	for _, r := range s.runs {
-		counts[r.Status]++
+	files, err := os.ReadDir(s.dir)
+	if err != nil {
+		return fmt.Errorf("writing the HTML report: %w", err)
 	}
+	var runs []listing
+	counts := map[reports.Status]int{}
+	for _, file := range files {
+		if !file.Type().IsRegular() {
+			continue
+		}
+		if row, ok := readListing(filepath.Join(s.dir, file.Name())); ok {
+			row.File = file.Name()
+			runs = append(runs, row)
+			counts[row.Status]++
+		}
+	}
+	order := []reports.Status{reports.Error, reports.Fail, reports.Skip, reports.Pass}
+	slices.SortStableFunc(runs, func(a, b listing) int {
+		return cmp.Or(slices.Index(order, a.Status)-slices.Index(order, b.Status),
+			cmp.Compare(a.Dir+a.Name, b.Dir+b.Name), cmp.Compare(a.Etcd, b.Etcd), cmp.Compare(a.Seed, b.Seed))
+	})
 	if err := s.checkIndex(); err != nil {
 		return err
 	}
-	return writePage(s.dir, indexFile, "index.html", "etcdsim report", indexScript, struct {
-		Runs   []listed
+	return writePage(s.dir, indexFile, "index.html", "etcdsim report", domScript+addressScript+indexScript, struct {
+		Runs   []listing
 		Counts map[reports.Status]int
-	}{s.runs, counts})
+	}{runs, counts})
 }
 
 // replaceable reports whether path holds nothing, or a page of ours. A path that

@@ -51,8 +51,20 @@ func Load(path string, dialect script.Dialect) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, source, dialect)
+	scenario, err := parse(path, source, dialect)
+	if err != nil {
+		return nil, &RefusedError{err, textfile.Clean(source)}
+	}
+	return scenario, nil
 }
+
+// A RefusedError is vet's refusal of a file, with the file's text.
+type RefusedError struct {
+	error
+	Text string
+}
+
+func (e *RefusedError) Unwrap() error { return e.error }
 
 // Name is the file's name without directory and extension.
 func (s *Scenario) Name() string {

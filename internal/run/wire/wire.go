@@ -120,7 +120,7 @@ func (w *Writer) Event(e reports.Event) {
 	}
 	if q := e.Query; e.Kind == reports.KindQuery {
 		// Names and records are in zone syntax, which escapes a NUL.
-		fields := append([]string{e.Host, q.Name, q.Type, q.Result, strconv.FormatBool(q.Spoiled)}, q.Answers...)
+		fields := append([]string{e.Host, q.Name, q.Type, q.Result, strconv.FormatBool(q.Spoiled), q.Delay.String()}, q.Answers...)
 		_ = w.write(queryFrame, e.At, false, strings.Join(fields, "\x00"))
 		return
 	}
@@ -165,10 +165,11 @@ func Read(r *bufio.Reader) (Frame, error) {
 		return frame, nil
 	case queryFrame:
 		f := strings.Split(string(data), "\x00")
-		if len(f) < 5 {
+		if len(f) < 6 {
 			return frame, errors.New("the world sent half a query")
 		}
-		query := &reports.Query{Name: f[1], Type: f[2], Result: f[3], Spoiled: f[4] == "true", Answers: f[5:]}
+		query := &reports.Query{Name: f[1], Type: f[2], Result: f[3], Spoiled: f[4] == "true", Answers: f[6:]}
+		query.Delay, _ = time.ParseDuration(f[5])
 		frame.Event = &reports.Event{At: frame.At, Kind: reports.KindQuery, Host: f[0], Query: query}
 		return frame, nil
 	case eventFrame:

@@ -132,6 +132,7 @@ func (sv *Supervisor) Wipe(names ...string) error {
 		if err := sv.Files.Remove(s.Host.File(cfg.Dir, cfg.WALDir())); err != nil {
 			return err
 		}
+		sv.Emit(reports.Event{Kind: reports.KindWipe, Host: s.Host.Name})
 		return sv.Files.Remove(s.Host.File(cfg.Dir, cfg.DataDir()))
 	})
 }

@@ -1,12 +1,21 @@
-"use strict";
 
-const find = document.getElementById("find");
 const runs = [...document.querySelectorAll("#runs tbody tr")].map((row) => ({ row, text: row.textContent.toLowerCase() }));
 
-document.addEventListener("input", () => {
-  const statuses = [...document.querySelectorAll(".chip input:checked")].map((box) => box.value);
-  const wanted = find.value.toLowerCase();
+function filterRuns() {
+  const hidden = unticked(document), wanted = $("find").value.toLowerCase();
   for (const { row, text } of runs) {
-    row.hidden = !statuses.includes(row.dataset.status) || !text.includes(wanted);
+    row.hidden = hidden.includes(row.dataset.status) || !text.includes(wanted);
   }
+  $("no-runs").hidden = runs.some(({ row }) => !row.hidden);
+}
+
+document.addEventListener("input", () => {
+  filterRuns();
+  address.write({ find: $("find").value, hide: unticked(document).join() });
+});
+
+address.follow((saved) => {
+  $("find").value = saved.get("find") ?? "";
+  untick(document, saved.get("hide"));
+  filterRuns();
 });

@@ -199,6 +199,8 @@ func (b *builder) hostEvent(h *Host, e *reports.Event) {
 		h.Addrs = e.Addrs
 	case reports.KindPowerOff, reports.KindPowerOn:
 		h.Off = e.Kind == reports.KindPowerOff
+	case reports.KindWipe:
+		h.setView(View{At: e.At})
 	case reports.KindTable:
 		h.setView(View{e.At, e.Text, slices.Clone(e.Table)})
 	case reports.KindStart:
