@@ -58,10 +58,8 @@ func (f *fuzzFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.out, "out", "findings", "write the findings into `DIR`")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object for each finding, and one for the campaign")
 	flags.StringArrayVar(&f.known, "known", nil, "only count the findings and known bugs in `DIR`; may be repeated")
-	flags.StringVar(&f.corpus, "corpus", "", "keep the runs that reached something new in `DIR`, and go on from those")
+	flags.StringVar(&f.corpus, "corpus", "", "keep the runs that reached something new in `DIR`, and vary those")
 	flags.StringVar(&f.unreached, "unreached", "", "list the functions of etcd that no run reached in `FILE`")
-	flags.BoolVar(&f.opts.Unguided, "unguided", false, "run only plain seeds, to measure what guidance gains")
-	flags.Lookup("unguided").Hidden = true
 }
 
 // shardFlag counts from 0, as Kubernetes does. N/N is 0/N, so a matrix may count from 1.

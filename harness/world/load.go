@@ -2,6 +2,7 @@ package world
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/etcdsim/etcdsim/internal/world/oracle"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
@@ -28,6 +29,10 @@ type LoadOptions struct {
 	Kinds []LoadKind // LoadAll if empty
 	Rate  int        // requests a second from all clients together; 100 by default
 	On    []string   // the hosts that run the clients; by default those of the members
+	// For, unless it is zero, is when the clients fall silent until [World.StopLoad].
+	For time.Duration
+	// Plain leaves out odd and invalid arguments, nested transactions, and those that both read and write.
+	Plain bool
 }
 
 // StartLoadWith starts clients on hosts, where faults can hit them. [World.StopLoad] then
@@ -45,7 +50,7 @@ func (w *World) StartLoadWith(opts LoadOptions) error {
 		kinds = append(kinds, traffic.Kind(kind))
 	}
 	w.hosts.DemandShutdowns()
-	return w.traffic.Start(traffic.Options{Kinds: kinds, Rate: opts.Rate, On: opts.On})
+	return w.traffic.Start(traffic.Options{Kinds: kinds, Rate: opts.Rate, On: opts.On, For: opts.For, Plain: opts.Plain})
 }
 
 func (w *World) noLoad() error {

@@ -59,7 +59,7 @@ func (s Spec) Name() (string, error) { return s.nameWith(GoVersion()) }
 
 func (s Spec) nameWith(goVersion string) (string, error) {
 	// These packages start worlds, and never run in one.
-	sources, err := etcdmod.HashSources(etcdsim.Sources(), "internal/search/fuzz", "internal/search/hunt")
+	sources, err := etcdmod.HashSources(etcdsim.Sources(), "internal/search/fuzz", "internal/search/hunt", "internal/search/shrink")
 	if err != nil {
 		return "", err
 	}

@@ -1,8 +1,8 @@
 // Package fuzz searches runs for failures, and turns each into a short plain scenario.
 // The runs are those of one scenario, or of the scenarios that [Setups] makes.
 //
-// A campaign plays schedules (package schedule): at first those that seeds give, and then
-// also mutants of the ones that reached something new, which its corpus keeps. Each cause
+// A campaign plays schedules (package schedule): those that seeds give and, if it has a
+// [Store], also mutants of the ones that reached something new, which its corpus keeps. Each cause
 // of a failed run has a typed symptom. Those with one symptom are one finding, unless they
 // need other kinds of fault. A finding's first run is shrunk, written out with plain
 // lines in place of "anytime" and "chaos", and run once more to prove that the text fails
@@ -54,8 +54,7 @@ type Options struct {
 
 	ShrinkRuns int // about how many runs a finding gets to become small; DefaultShrinkRuns if zero
 	Known      []Known
-	Store      *Store // may be nil
-	Unguided   bool   // every run is a plain seed
+	Store      *Store // without one, every run is a plain seed
 
 	// These may be nil. Their calls do not overlap.
 	OnRun      func(*Summary)
@@ -187,7 +186,7 @@ func (c *campaign) seedOf(index int) uint64 {
 
 func (c *campaign) inputAt(index int) (input, error) {
 	plain := schedule.Schedule{Seed: c.seedOf(index)}
-	if !c.Unguided {
+	if c.Store != nil {
 		in, err := c.corpus.next(index, plain.Seed)
 		if in != nil {
 			return *in, err
@@ -205,7 +204,7 @@ func play(ctx context.Context, r *runner.Runner, in input) attempt {
 	var counts points.Counts
 	a.result = r.Run(ctx, runner.Job{Scenario: in.scenario, Seed: in.given.Seed, Choices: &a.made, Causes: &given, Counts: &counts})
 	if a.result.Status == reports.Fail {
-		a.causes, a.ingredients = causesOf(given, a.result), ingredientsOf(a.made)
+		a.causes, a.ingredients = causesOf(given, a.result), ingredientsOf(a.setup, a.made)
 	}
 	if a.result.Status != reports.Error {
 		a.traits, a.result.Events = traitsOf(a.result.Events), nil
@@ -218,7 +217,7 @@ func (c *campaign) learn(a attempt) error {
 	s := &c.summary
 	c.count(a)
 	// What lies near a failure is mostly that failure again, but there may be little else.
-	if !c.Unguided && (a.result.Status == reports.Pass || len(a.causes) > 0 && 2*s.Failures > s.Runs) {
+	if c.Store != nil && (a.result.Status == reports.Pass || len(a.causes) > 0 && 2*s.Failures > s.Runs) {
 		c.corpus.add(a)
 	}
 	if s.Runs%saveEvery == 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
@@ -13,9 +14,10 @@ import (
 // A cause is one of the things that went wrong in a run.
 type cause struct {
 	key   causeKey
-	title string      // one line, for people
-	stack []string    // of a panic, as the process printed it
-	needs ingredients // known once a finding is shrunk
+	title string        // one line, for people
+	stack []string      // of a panic, as the process printed it
+	needs ingredients   // known once a finding is shrunk
+	at    time.Duration // by when it had happened, or zero
 }
 
 // A causeKey is a symptom. It holds no word of etcdsim's own messages, and no accident of one run.
@@ -53,11 +55,15 @@ func withoutWake(given []outcome.Cause) []outcome.Cause {
 		// Every other check takes the members for one cluster.
 		return only(func(k outcome.Kind) bool { return k == outcome.TwoClusters || k == outcome.Panicked })
 	}
-	if breaches := only(outcome.Kind.IsBreach); len(breaches) > 0 {
+	breaches := only(outcome.Kind.IsBreach)
+	if slices.ContainsFunc(breaches, func(c outcome.Cause) bool { return !c.Kind.IsOfWatches() }) {
 		return breaches
 	}
-	rest := only(func(k outcome.Kind) bool { return k != outcome.IdleLoad })
-	return rest[:min(len(rest), 1)]
+	// A wrong watch explains no trouble of the cluster's.
+	rest := only(func(k outcome.Kind) bool {
+		return !k.IsBreach() && k != outcome.IdleLoad && (k != outcome.Liveness || len(breaches) == 0)
+	})
+	return append(breaches, rest[:min(len(rest), 1)]...)
 }
 
 // causeOf reduces the cause that a world gave for a failed run to what other runs can share.
@@ -66,11 +72,11 @@ func causeOf(given outcome.Cause, result *reports.Result) cause {
 		given.Kind, given.Quote = outcome.LineFailed, result.Message
 		given.Title, _, _ = strings.Cut(result.Message, "\n")
 	}
-	c := cause{key: causeKey{kind: given.Kind, subject: given.Subject, quote: essence(given.Quote, result.Events)}, title: given.Title}
+	c := cause{key: causeKey{kind: given.Kind, subject: given.Subject, quote: essence(given.Quote, result.Events)}, title: given.Title, at: given.At}
 	if given.Kind != outcome.Panicked {
 		return c
 	}
-	c.stack = panicStack(result.Events, given.Quote)
+	c.stack, c.at = panicStack(result.Events, given.Quote)
 	if frames := functionsOf(c.stack); len(frames) > 0 {
 		c.key.frames, c.title = strings.Join(frames[:min(len(frames), 2)], " "), c.title+", in "+frames[0]
 	}
@@ -93,11 +99,11 @@ func essence(quote string, events []reports.Event) string {
 // id is a short number that is the same for the same key, in any campaign.
 func (k causeKey) id() uint64 { return hash(0, string(k.kind), k.subject, k.quote, k.frames) >> 40 }
 
-// panicStack returns the lines that a process printed for the goroutine that panicked.
-func panicStack(events []reports.Event, text string) (stack []string) {
+// panicStack returns the lines that a process printed for the goroutine that panicked, and when.
+func panicStack(events []reports.Event, text string) (stack []string, at time.Duration) {
 	end := slices.IndexFunc(events, func(e reports.Event) bool { return e.Kind == reports.KindExit && e.Exit.Panic == text })
 	if end < 0 {
-		return nil
+		return nil, 0
 	}
 	for _, e := range slices.Backward(events[:end]) {
 		if e.Kind != reports.KindLog || e.Host != events[end].Host {
@@ -105,11 +111,11 @@ func panicStack(events []reports.Event, text string) (stack []string) {
 		}
 		if strings.HasPrefix(e.Text, "goroutine ") {
 			slices.Reverse(stack)
-			return stack
+			return stack, events[end].At
 		}
 		stack = append(stack, e.Text)
 	}
-	return nil
+	return nil, events[end].At
 }
 
 // functionsOf returns the functions of a stack from the innermost, but for those that only log, assert or repeat a panic.

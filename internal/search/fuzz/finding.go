@@ -19,7 +19,7 @@ import (
 )
 
 // DefaultShrinkRuns is enough for most findings to reach their smallest form.
-const DefaultShrinkRuns = 300
+const DefaultShrinkRuns = 100
 
 // A Finding is the failures with one cause.
 type Finding struct {

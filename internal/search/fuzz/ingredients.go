@@ -6,11 +6,14 @@ import (
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
 )
 
-// ingredients are the kinds of act that struck in a run, sorted. They tell two bugs with one symptom apart.
+// ingredients are the kinds of act that struck in a run, and those of its setup, sorted. They tell two bugs with one symptom apart.
 type ingredients []string
 
-func ingredientsOf(made schedule.Schedule) ingredients {
+func ingredientsOf(setup Setup, made schedule.Schedule) ingredients {
 	var all ingredients
+	if setup != nil {
+		all = setup.Ingredients()
+	}
 	for _, p := range made.Plans {
 		for act := range p.Fired {
 			all = append(all, ingredientsOfAct(act)...)
@@ -24,10 +27,14 @@ func ingredientsOf(made schedule.Schedule) ingredients {
 // in saved findings, so they stay the same.
 func ingredientsOfAct(act schedule.Act) []string {
 	switch act {
-	case schedule.Crash, schedule.Restart, schedule.Reboot, schedule.PowerLoss, schedule.Blackout:
+	case schedule.Crash, schedule.Restart, schedule.Reboot:
 		return []string{"restart"}
-	case schedule.CrashAt, schedule.PowerLossAt:
+	case schedule.PowerLoss, schedule.Blackout:
+		return []string{"restart", "power loss"}
+	case schedule.CrashAt:
 		return []string{"restart", "point"}
+	case schedule.PowerLossAt:
+		return []string{"restart", "point", "power loss"}
 	case schedule.StallAt, schedule.SlowAt:
 		return []string{"point"}
 	case schedule.Isolate, schedule.Partition, schedule.Lag, schedule.Reset:

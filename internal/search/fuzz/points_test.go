@@ -7,6 +7,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/etcd/points"
 	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/internal/search/shrink"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -29,13 +30,7 @@ func TestPointsThatNeverFireLeaveNoTrace(t *testing.T) {
 		if whole.Status != reports.Pass || len(made.Plans[0].Sprung) == 0 {
 			t.Fatalf("seed %d: got %s, and %d points fired: %s", seed, whole.Status, len(made.Plans[0].Sprung), whole.Message)
 		}
-		var lean schedule.Schedule
-		schedule.Shrink(made, 2, func(candidates []schedule.Schedule) (int, schedule.Schedule) {
-			if lean.Plans == nil {
-				lean = candidates[0]
-			}
-			return -1, schedule.Schedule{}
-		})
+		lean := shrink.WithoutIdlePoints(made)
 		again := r.Run(t.Context(), runner.Job{Scenario: s, Seed: seed, Choices: &lean})
 		text := r.Run(t.Context(), runner.Job{Scenario: parse(t, string(render(s, lean, r.Version(), cause{})))})
 		if again.Trace != whole.Trace || text.Trace != whole.Trace {

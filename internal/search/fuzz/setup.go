@@ -28,6 +28,8 @@ type Setup interface {
 	Mutate(seed uint64) Setup
 	// Simpler returns setups that each lack something, the greatest gain first.
 	Simpler() []Setup
+	// Ingredients names what it has, beside faults, that a bug may need. The names are in saved findings.
+	Ingredients() []string
 }
 
 // An input decides a run.

@@ -31,6 +31,8 @@ func (n naps) Simpler() []Setup {
 	return []Setup{naps{n.Hosts - 1, n.Sleeps}}
 }
 
+func (naps) Ingredients() []string { return nil }
+
 func (n naps) Text() string {
 	text := "host n1 10.0.0.11\n"
 	for i := range n.Hosts {

@@ -8,12 +8,13 @@ import (
 
 	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
+	"github.com/etcdsim/etcdsim/internal/search/shrink"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
-// setupSeeds is how many seeds a simpler setup gets, since any change to it reshuffles the run.
-const setupSeeds = 3
+// textRuns is about how many runs it takes to drop a finding's needless lines.
+const textRuns = 15
 
 // A shrinker looks for simpler runs with one symptom.
 type shrinker struct {
@@ -29,13 +30,15 @@ func (o *Options) shrink(ctx context.Context, f *Finding, budget int) (spent int
 	sh := &shrinker{runner: o.Runner, jobs: max(o.Jobs, 1), stages: []sighting{*f.first}}
 	foundBy := "fuzzing " + filepath.Base(f.first.scenario.Path)
 	if f.first.setup == nil {
-		sh.shrinkSchedule(ctx, budget)
+		sh.thin(ctx, budget*7/10)
+		sh.polish(ctx, budget)
 	} else {
 		foundBy = "hunting"
-		sh.shrinkSchedule(ctx, budget*55/100)
-		if sh.shrinkSetup(ctx, budget*8/10) {
-			sh.shrinkSchedule(ctx, budget*9/10-sh.spent)
-		}
+		// A run that drops a line gains the most, so a small budget keeps more for those.
+		until := budget - min(textRuns, budget/3)
+		sh.thin(ctx, until*55/100)
+		sh.shrinkSetup(ctx, until*85/100)
+		sh.polish(ctx, until)
 		sh.shrinkText(ctx, budget)
 	}
 	f.Needs, f.first = sh.best().ingredients, nil
@@ -101,7 +104,7 @@ func (sh *shrinker) try(ctx context.Context, candidates []input) int {
 	for result := range sh.runner.RunAll(ctx, jobs, sh.jobs) {
 		sh.spent++
 		if got, ok := sh.symptomIn(given[at], result); ok {
-			a := attempt{input: candidates[at], made: made[at], ingredients: ingredientsOf(made[at])}
+			a := attempt{input: candidates[at], made: made[at], ingredients: ingredientsOf(candidates[at].setup, made[at])}
 			sh.stages = append(sh.stages, sighting{a, got})
 			return at
 		}
@@ -110,10 +113,10 @@ func (sh *shrinker) try(ctx context.Context, candidates []input) int {
 	return -1
 }
 
-func (sh *shrinker) shrinkSchedule(ctx context.Context, budget int) {
+// schedules returns a search that goes on until that many runs are spent in all.
+func (sh *shrinker) schedules(ctx context.Context, until int) *shrink.Shrinker {
 	from := sh.best()
-	// Two runs are enough to drop the points that never fired.
-	schedule.Shrink(from.made, max(budget, 2), func(schedules []schedule.Schedule) (int, schedule.Schedule) {
+	search := shrink.New(from.made, func(schedules []schedule.Schedule) (int, schedule.Schedule) {
 		var candidates []input
 		for _, s := range schedules {
 			candidates = append(candidates, input{from.setup, from.scenario, s})
@@ -121,65 +124,72 @@ func (sh *shrinker) shrinkSchedule(ctx context.Context, budget int) {
 		at := sh.try(ctx, candidates)
 		return at, sh.best().made
 	})
+	search.Left = until - sh.spent
+	return search
+}
+
+func (sh *shrinker) thin(ctx context.Context, until int) {
+	sh.schedules(ctx, until).Thin(sh.best().cause.at)
+}
+
+// polish ends with a run that drops the points which never fired, whatever is left of the budget.
+func (sh *shrinker) polish(ctx context.Context, until int) {
+	sh.schedules(ctx, until).Polish()
+	best := sh.best()
+	lean := shrink.WithoutIdlePoints(best.made)
+	if !slices.EqualFunc(lean.Plans, best.made.Plans, func(a, b schedule.Plan) bool { return len(a.Intents) == len(b.Intents) }) {
+		sh.try(ctx, []input{{best.setup, best.scenario, lean}})
+	}
 }
 
 // shrinkSetup goes through the simpler setups once, or until that many runs are spent in all.
-func (sh *shrinker) shrinkSetup(ctx context.Context, until int) (progress bool) {
-	for from := 0; sh.spent < until; progress = true {
+func (sh *shrinker) shrinkSetup(ctx context.Context, until int) {
+	for from := 0; sh.spent < until; {
 		best := sh.best()
-		simpler := best.setup.Simpler()
 		var candidates []input
-		for _, setup := range simpler[min(from, len(simpler)):] {
-			in, err := input{best.setup, best.scenario, best.made}.under(setup)
-			if err != nil {
-				return progress
+		var origins []int
+		for i, setup := range best.setup.Simpler() {
+			in, err := input{best.setup, best.scenario, shrink.WithoutIdlePoints(best.made)}.under(setup)
+			if i < from || err != nil {
+				continue
 			}
-			for i := range uint64(setupSeeds) {
-				in.given.Seed = max(1, best.made.Seed+i)
-				candidates = append(candidates, in)
+			candidates, origins = append(candidates, in), append(origins, i)
+			// What a finding needs tells it from others, so that is not left to one run's chance.
+			if len(setup.Ingredients()) < len(best.setup.Ingredients()) {
+				in.given = shrink.Shaken(in.given, 1)
+				candidates, origins = append(candidates, in), append(origins, i)
 			}
 		}
 		at := sh.try(ctx, candidates[:min(len(candidates), until-sh.spent)])
 		if at < 0 {
-			break
+			return
 		}
-		from += at / setupSeeds
+		from = origins[at]
 	}
-	return progress
 }
 
 // shrinkText drops needless lines from the plain text, the last first. It comes last, as its stages have no plan.
 func (sh *shrinker) shrinkText(ctx context.Context, until int) {
 	start := sh.best()
-	lines := joinSleeps(strings.Split(strings.TrimSpace(plainText(start.scenario, start.made)), "\n"))
-	keep := func(lines []string) (input, error) {
-		plain, err := start.scenario.WithSource(HuntName, []byte(strings.Join(lines, "\n")+"\n"))
-		return input{scenario: plain, given: schedule.Schedule{Seed: start.made.Seed}}, err
-	}
-	for end, first := len(lines), true; sh.spent < until; first = false {
-		var candidates []input
-		var dropped []int
-		for i, line := range slices.Backward(lines[:end]) {
-			if !mayDrop(line, lines, start.cause.key.kind) {
-				continue
+	search := shrink.Search[[]string]{
+		Best: strings.Split(strings.TrimSpace(plainText(start.scenario, start.made)), "\n"),
+		Left: until - sh.spent,
+		Key:  func(lines []string) string { return strings.Join(lines, "\n") },
+		Try: func(texts [][]string) (int, []string) {
+			var candidates []input
+			var kept []int
+			for i, lines := range texts {
+				if plain, err := start.scenario.WithSource(HuntName, []byte(strings.Join(lines, "\n")+"\n")); err == nil {
+					candidates, kept = append(candidates, input{scenario: plain, given: schedule.Schedule{Seed: start.made.Seed}}), append(kept, i)
+				}
 			}
-			if in, err := keep(slices.Delete(slices.Clone(lines), i, i+1)); err == nil {
-				candidates, dropped = append(candidates, in), append(dropped, i)
+			at := sh.try(ctx, candidates)
+			if at < 0 {
+				return at, nil
 			}
-		}
-		at := sh.try(ctx, candidates[:min(len(candidates), until-sh.spent)])
-		if at < 0 {
-			if in, err := keep(lines); first && err == nil { // its sleeps are still to be joined
-				sh.try(ctx, []input{in})
-			}
-			break
-		}
-		end = dropped[at]
-		lines = slices.Delete(lines, end, end+1)
+			sh.stages[len(sh.stages)-1].ingredients = start.ingredients
+			return kept[at], texts[kept[at]]
+		},
 	}
-	for i := range sh.stages {
-		if stage := &sh.stages[i]; stage.setup == nil {
-			stage.ingredients = start.ingredients
-		}
-	}
+	dropLines(&search, start.cause.key.kind)
 }

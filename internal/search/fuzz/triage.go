@@ -89,12 +89,12 @@ func (c *campaign) shrinkIfDue(ctx context.Context) error {
 	return nil
 }
 
-// shrinkTheRest shares the runs of two findings among all that wait, but leaves each a few.
+// shrinkTheRest shares the runs of five findings among all that wait, but leaves each a few.
 func (c *campaign) shrinkTheRest(ctx context.Context) error {
-	until := c.summary.ShrinkRuns + 2*c.ShrinkRuns
+	until := c.summary.ShrinkRuns + 5*c.ShrinkRuns
 	for waiting := c.waiting(); len(waiting) > 0; waiting = c.waiting() {
 		share := (until - c.summary.ShrinkRuns) / len(waiting)
-		if err := c.finish(ctx, waiting[0], min(max(share, c.ShrinkRuns/6), c.ShrinkRuns)); err != nil {
+		if err := c.finish(ctx, waiting[0], min(max(share, c.ShrinkRuns/3), c.ShrinkRuns)); err != nil {
 			return err
 		}
 	}

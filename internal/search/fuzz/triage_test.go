@@ -15,6 +15,7 @@ func TestWakeIsNoFinding(t *testing.T) {
 		{[]outcome.Kind{outcome.Liveness, outcome.Exited, outcome.IdleLoad}, []outcome.Kind{outcome.Exited}},
 		{[]outcome.Kind{outcome.HashesDiffer, outcome.TwoClusters}, []outcome.Kind{outcome.TwoClusters}},
 		{[]outcome.Kind{outcome.Liveness, outcome.Unhealthy}, []outcome.Kind{outcome.Liveness}},
+		{[]outcome.Kind{outcome.WatchUnique, outcome.Liveness, outcome.Unhealthy}, []outcome.Kind{outcome.WatchUnique, outcome.Unhealthy}},
 		{[]outcome.Kind{outcome.IdleLoad}, nil},
 	} {
 		var given []outcome.Cause

@@ -33,26 +33,49 @@ func (all Setups) draw(d dice) Setup {
 		ClientHost: d.chance(0.4),
 		Length:     (minLength + time.Duration(d.Int64N(int64(maxLength-minLength+time.Second)))).Truncate(time.Second),
 	}
-	loaded := d.chance(0.94)
-	if loaded {
-		s.Load = someOf(d, []odds[traffic.Kind]{
-			{traffic.KV, 0.8}, {traffic.Watch, 0.6}, {traffic.Lease, 0.35},
-			{traffic.Kubernetes, 0.2}, {traffic.Auth, 0.2}, {traffic.Lock, 0.12},
-		})
-	} else { // such a run is about the cluster's own life
-		s.Members, s.LateStart = max(s.Members, 3), d.chance(0.6)
-	}
-	if !loaded || d.chance(0.95) {
-		s.Faults = someOf(d, []odds[faults.Kind]{
-			{faults.KindCode, 0.65}, {faults.KindMaintenance, 0.55},
-			{faults.KindProcess, 0.35}, {faults.KindPower, 0.3}, {faults.KindNetwork, 0.35}, {faults.KindDisk, 0.15},
-			{faults.KindMembership, 0.15}, {faults.KindRecovery, 0.05}, {faults.KindDNS, 0.06},
-		})
-	}
+	oneOf(d, []odds[func(dice)]{{s.drawLoad, 0.58}, {s.drawUpkeep, 0.28}, {s.drawLife, 0.14}})(d)
 	if slices.Contains(s.Faults, faults.KindDNS) && s.Discovery == Addresses {
 		s.Discovery = oneOf(d, []odds[Discovery]{{Names, 0.5}, {SRV, 0.5}})
 	}
 	return s
+}
+
+// drawLoad makes a run about what clients see.
+func (s *Setup) drawLoad(d dice) {
+	s.Load = someOf(d, []odds[traffic.Kind]{
+		{traffic.KV, 0.8}, {traffic.Watch, 0.6}, {traffic.Lease, 0.35},
+		{traffic.Kubernetes, 0.2}, {traffic.Auth, 0.2}, {traffic.Lock, 0.12},
+	})
+	// A bug that some request shows at once would hide all that need a fault.
+	s.Plain = d.chance(0.7)
+	if !s.Plain && d.chance(0.15) {
+		return
+	}
+	s.Faults = someOf(d, []odds[faults.Kind]{
+		{faults.KindCode, 0.6}, {faults.KindMaintenance, 0.6},
+		{faults.KindProcess, 0.4}, {faults.KindPower, 0.35}, {faults.KindNetwork, 0.3}, {faults.KindDisk, 0.2},
+		{faults.KindMembership, 0.15}, {faults.KindRecovery, 0.03}, {faults.KindDNS, 0.04},
+	})
+}
+
+// drawUpkeep makes a run in which one kind of fault meets the work that rewrites a member's files.
+// Its load only has to fill those and read them back, so it is light.
+func (s *Setup) drawUpkeep(d dice) {
+	s.Load = someOf(d, []odds[traffic.Kind]{{traffic.KV, 0.5}, {traffic.Watch, 0.35}, {traffic.Auth, 0.25}, {traffic.Lease, 0.15}})
+	s.Plain, s.Rate = true, minRate
+	s.Faults = []faults.Kind{faults.KindMaintenance, oneOf(d, []odds[faults.Kind]{
+		{faults.KindProcess, 0.45}, {faults.KindPower, 0.25}, {faults.KindDisk, 0.15}, {faults.KindMembership, 0.15},
+	})}
+}
+
+// drawLife makes a run about the cluster's own life. Its steps are slow, and without a load time is cheap.
+func (s *Setup) drawLife(d dice) {
+	s.LateStart, s.Length = d.chance(0.35), 3*s.Length
+	s.Faults = someOf(d, []odds[faults.Kind]{
+		{faults.KindMembership, 0.8}, {faults.KindRecovery, 0.5}, {faults.KindDNS, 0.2},
+		{faults.KindCode, 0.25}, {faults.KindMaintenance, 0.3},
+		{faults.KindProcess, 0.35}, {faults.KindPower, 0.3}, {faults.KindNetwork, 0.25}, {faults.KindDisk, 0.1},
+	})
 }
 
 // Mutate takes one part from a setup that the seed draws.
@@ -65,7 +88,7 @@ func (s Setup) Mutate(seed uint64) fuzz.Setup {
 	case 1, 2:
 		s.Settings = other.Settings
 	case 3, 4:
-		s.Load = other.Load
+		s.Load, s.Plain = other.Load, other.Plain
 	case 5:
 		s.Rate, s.ClientHost = other.Rate, other.ClientHost
 	case 6:

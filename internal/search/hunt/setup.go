@@ -39,6 +39,7 @@ type Setup struct {
 
 	Load       []traffic.Kind `json:"load,omitempty"`
 	Rate       int            `json:"rate"`
+	Plain      bool           `json:"plain,omitempty"`       // no unusual requests
 	ClientHost bool           `json:"client_host,omitempty"` // the clients have a host of their own
 
 	Faults []faults.Kind `json:"faults,omitempty"`
@@ -52,6 +53,8 @@ const (
 	clientHost = "app"
 	// warmUp lets the load write something that faults can harm.
 	warmUp = 500 * time.Millisecond
+	// overtime is how long the load outlasts the plan. A step such as a join can take minutes, which cost little only in silence.
+	overtime = 2 * time.Second
 )
 
 // Setups makes setups for one release of etcd.
@@ -104,11 +107,26 @@ func (s Setup) Text() string {
 		}
 		line("chaos -for=%v -faults=%s -keep-settings", s.Length, commas(s.Faults))
 	}
-	if len(s.Load) > 0 {
-		line("load stop")
+	switch {
+	case s.hasAuth(): // the stop turns auth off, and every member must serve while it is on
+		line("eventually converged\nload stop")
+	case len(s.Load) > 0:
+		line("load stop\neventually converged")
+	default:
+		line("eventually converged")
 	}
-	line("eventually converged")
 	return text.String()
+}
+
+// Ingredients names the parts of the load without which some bugs cannot show.
+func (s Setup) Ingredients() (names []string) {
+	if s.hasAuth() {
+		names = append(names, "auth")
+	}
+	if len(s.Load) > 0 && !s.Plain {
+		names = append(names, "unusual requests")
+	}
+	return names
 }
 
 func (s Setup) hasAuth() bool { return slices.Contains(s.Load, traffic.Auth) }
@@ -138,6 +156,12 @@ func (s Setup) loadOptions() string {
 	options := "-kind=" + commas(s.Load)
 	if s.Rate != traffic.DefaultRate {
 		options += fmt.Sprint(" -rate=", s.Rate)
+	}
+	if s.Plain {
+		options += " -plain"
+	}
+	if len(s.Faults) > 0 {
+		options += fmt.Sprint(" -for=", s.Length+overtime)
 	}
 	if s.ClientHost {
 		options += " -on=" + clientHost

@@ -22,6 +22,7 @@ func (s Setup) Simpler() (list []fuzz.Setup) {
 	add(func(s *Setup) { s.Load = nil })
 	add(func(s *Setup) { s.Members = 1 })
 	add(func(s *Setup) { s.Settings = nil })
+	add(func(s *Setup) { s.Plain = true })
 	add(func(s *Setup) { s.ClientHost = false })
 	add(func(s *Setup) { s.Members = min(s.Members, 3) })
 	add(func(s *Setup) { s.LateStart = false })

@@ -73,6 +73,31 @@ func actsOf(kind faults.Kind) []Act {
 	return nil
 }
 
+// breaksOf returns the acts of these kinds that cut short whatever a member is doing.
+func breaksOf(kinds []faults.Kind) (acts []Act) {
+	for _, kind := range kinds {
+		acts = append(acts, map[faults.Kind][]Act{
+			faults.KindProcess: {Crash, Crash}, faults.KindPower: {PowerLoss, PowerLoss}, faults.KindDisk: {DiskFull, DiskError},
+		}[kind]...)
+	}
+	return acts
+}
+
+// Plainer returns an act that can often stand in for this one, and needs fewer lines or concepts.
+func (a Act) Plainer() Act {
+	switch a {
+	case SlowAt, CrashAt:
+		return StallAt
+	case PowerLossAt:
+		return CrashAt
+	case AddVoter, AddLearner:
+		return Join
+	case Crash, Restart, PowerLoss:
+		return Reboot
+	}
+	return a
+}
+
 // IsFault reports whether the act happens to a cluster, at any moment, where the
 // others are what its operator does, one after the other, or wait at a point.
 func (a Act) IsFault() bool {

@@ -74,7 +74,7 @@ func (c *Chooser) Plan(length time.Duration, kinds []faults.Kind) (Plan, *Record
 		p = d.plan(key, length, kinds)
 	}
 	made := p
-	made.Intents, made.Lines, made.Sprung, made.Fired = nil, nil, nil, map[Act]int{}
+	made.Intents, made.Lines, made.Sprung, made.Reached, made.Fired = nil, nil, nil, nil, map[Act]int{}
 	c.made.Plans = append(c.made.Plans, made)
 	return p, &Record{c, len(c.made.Plans) - 1}
 }
@@ -86,7 +86,7 @@ func (c *Chooser) Made() Schedule {
 	s := c.made.Clone()
 	for i, p := range c.made.Plans {
 		s.Plans[i].Lines, s.Plans[i].Fired = slices.Clone(p.Lines), maps.Clone(p.Fired)
-		s.Plans[i].Sprung = slices.Clone(p.Sprung)
+		s.Plans[i].Sprung, s.Plans[i].Reached = slices.Clone(p.Sprung), slices.Clone(p.Reached)
 	}
 	return s
 }
@@ -104,7 +104,9 @@ func (r *Record) edit(change func(*Plan)) {
 }
 
 // Reached notes that an intent has had its turn.
-func (r *Record) Reached(s Intent) { r.edit(func(p *Plan) { p.Intents = append(p.Intents, s) }) }
+func (r *Record) Reached(s Intent, at time.Duration) {
+	r.edit(func(p *Plan) { p.Intents, p.Reached = append(p.Intents, s), append(p.Reached, at) })
+}
 
 // Did notes a script line that was performed.
 func (r *Record) Did(line string) { r.edit(func(p *Plan) { p.Lines = append(p.Lines, line) }) }

@@ -59,46 +59,6 @@ func (m recipe) volley() []Intent {
 	return intents
 }
 
-// withoutIdlePoints proposes one schedule, whose run is that of s: it lacks the points that never fired.
-func withoutIdlePoints(s Schedule) []Schedule {
-	lean, dropped := s.Clone(), false
-	for i, p := range s.Plans {
-		lean.Plans[i].Intents = nil
-		for at, intent := range p.Intents {
-			if intent.Act.AtPoint() && intent.Pause == 0 && !slices.Contains(p.Sprung, at) {
-				dropped = true
-				continue
-			}
-			lean.Plans[i].Intents = append(lean.Plans[i].Intents, intent)
-		}
-	}
-	if !dropped {
-		return nil
-	}
-	return []Schedule{lean}
-}
-
-// shorter proposes less time for the points of a plan to fire in.
-func shorter(s Schedule) []Schedule {
-	ps := proposals{base: s}
-	for i, p := range s.Plans {
-		if p.For > time.Second && slices.ContainsFunc(p.Intents, func(s Intent) bool { return s.Act.AtPoint() }) {
-			ps.add(func(s *Schedule) { s.Plans[i].For = max(time.Second, (p.For / 2).Truncate(time.Second)) })
-		}
-	}
-	return ps.list
-}
-
-// plainerAct makes an intent at a point one degree milder.
-func plainerAct(s *Intent) {
-	switch s.Act {
-	case SlowAt, CrashAt:
-		s.Act, s.Lasts = StallAt, 0
-	case PowerLossAt:
-		s.Act = CrashAt
-	}
-}
-
 // Aimed notes the point of the latest intent that was reached, so that a schedule which is
 // made from this run aims there too. It returns the function to call if the point fires.
 func (r *Record) Aimed(aim Aim) (fired func()) {

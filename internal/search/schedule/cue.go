@@ -35,6 +35,19 @@ func cuesAfter(act Act) []Cue {
 	return cues
 }
 
+// linesWithin returns those of linesAfter that the act's own member logs while it rewrites its files.
+func linesWithin(act Act) []string {
+	switch act {
+	case Defrag, Defragment:
+		return linesAfter(act)
+	case Transfer:
+		return []string{"receiving database snapshot", "applying snapshot", "restoring mvcc store"}
+	case Compact:
+		return []string{"compact tree index"}
+	}
+	return nil
+}
+
 // linesAfter returns patterns for what members log soon after an act.
 func linesAfter(act Act) []string {
 	elections := []string{"became (pre-)?candidate", "became leader", "became follower", "elected leader"}

@@ -69,6 +69,8 @@ type recipe struct {
 	overlaps, cues float64
 	longest        time.Duration // that a fault lasts
 	code           *codeRecipe   // nil without that kind
+	interrupts     float64       // the share of long operations that meet one of breaks half way
+	breaks         []Act
 }
 
 func (d dice) recipe(kinds []faults.Kind) recipe {
@@ -82,6 +84,7 @@ func (d dice) recipe(kinds []faults.Kind) recipe {
 	if isHarsh(kinds) {
 		// Such plans are short, and their bugs need things to meet.
 		m.pace, m.cues, m.longest = m.pace/2, oneOf(d, 0.1, 0.3, 0.6), 5*time.Second
+		m.interrupts, m.breaks = oneOf(d, 0.2, 0.5, 0.9), breaksOf(kinds)
 	}
 	if slices.Contains(kinds, faults.KindCode) {
 		m.code = d.codeRecipe()
@@ -106,10 +109,11 @@ func (d dice) recipe(kinds []faults.Kind) recipe {
 	return m
 }
 
-func (m recipe) intent() Intent {
+// intent draws its act from one of the lists.
+func (m recipe) intent(acts ...[]Act) Intent {
 	s := Intent{
 		Pause: tidy(time.Duration(m.ExpFloat64() * float64(m.pace))),
-		Act:   oneOf(m.dice, oneOf(m.dice, m.acts...)...),
+		Act:   oneOf(m.dice, oneOf(m.dice, acts...)...),
 		Who:   m.Uint32(), Variant: m.Uint32(),
 	}
 	if m.chance(0.2) {
@@ -135,7 +139,10 @@ func (m recipe) intents() []Intent {
 	if m.code != nil && (len(m.acts) == 0 || m.chance(0.65)) {
 		return m.volley()
 	}
-	next, waiting := m.intent(), m.intent()
+	next, waiting := m.intent(m.acts...), m.intent(m.acts...)
+	if len(m.breaks) > 0 && len(linesWithin(next.Act)) > 0 && m.chance(m.interrupts) {
+		return m.interrupted(next)
+	}
 	if !waiting.Act.IsFault() || !m.chance(m.cues) {
 		return []Intent{next}
 	}
@@ -148,6 +155,18 @@ func (m recipe) intents() []Intent {
 		waiting.Delay = m.scaled(time.Millisecond, 300*time.Millisecond)
 	}
 	return []Intent{waiting, next}
+}
+
+// interrupted returns an operation, after a fault that waits for its member to be in the middle of it.
+func (m recipe) interrupted(operation Intent) []Intent {
+	fault := m.intent(m.breaks)
+	fault.Pause, operation.Pause = operation.Pause, 0
+	fault.Who, fault.Leader = operation.Who, operation.Leader
+	fault.Cue = Cue{Kind: OnLine, Pattern: oneOf(m.dice, linesWithin(operation.Act)...)}
+	if m.chance(0.5) {
+		fault.Delay = m.scaled(time.Millisecond, time.Second)
+	}
+	return []Intent{fault, operation}
 }
 
 // fill adds intents until their pauses alone last as long as the plan.

@@ -1,5 +1,5 @@
 // Package schedule holds what a seed decides for "anytime" and "chaos", as plain
-// values: how they are drawn, mutated and shrunk. It does no I/O, and knows
+// values: how they are drawn and mutated. It does no I/O, and knows
 // nothing of worlds or scripts.
 //
 // A [Plan] holds intents, such as "kill some member for 2 s". Package chaos turns
@@ -44,11 +44,13 @@ type Plan struct {
 	Restart bool     // the members restart at once, so that Flags hold throughout
 	Stagger uint64   // spreads the starts of members that never ran; zero for none
 	Intents []Intent
+	Tail    time.Duration `json:",omitempty"` // a pause after the last intent
 
 	// What became of it in a run.
-	Lines  []string    // the script lines that do the same
-	Fired  map[Act]int // the intents that struck
-	Sprung []int       `json:",omitempty"` // the indexes of the intents whose points fired
+	Lines   []string        // the script lines that do the same
+	Fired   map[Act]int     // the intents that struck
+	Sprung  []int           `json:",omitempty"` // the indexes of the intents whose points fired
+	Reached []time.Duration `json:",omitempty"` // when the pause of each intent began, since the start of the run
 }
 
 // An Intent is one thing that a plan means to do.
@@ -89,7 +91,7 @@ func (s Schedule) Clone() Schedule {
 	for i := range s.Plans {
 		p := &s.Plans[i]
 		p.Flags, p.Intents, p.Lines, p.Fired = slices.Clone(p.Flags), slices.Clone(p.Intents), nil, nil
-		p.Sprung = nil
+		p.Sprung, p.Reached = nil, nil
 	}
 	return s
 }

@@ -15,7 +15,7 @@ func draw(seed uint64, kinds ...faults.Kind) Schedule {
 	b.Delay(time.Second, time.Second)
 	p, record := b.Plan(30*time.Second, kinds)
 	for _, intent := range p.Intents {
-		record.Reached(intent)
+		record.Reached(intent, 0)
 	}
 	return b.Made().Clone()
 }
@@ -76,39 +76,5 @@ func TestGivenChoicesLeaveTheOthersAlone(t *testing.T) {
 	b.Delay(time.Second, time.Second)
 	if p, _ := b.Plan(30*time.Second, []faults.Kind{faults.KindDisk}); got != 5*time.Second || !slices.Equal(p.Intents, free.Plans[0].Intents) {
 		t.Errorf("got the delay %v and the intents %v", got, p.Intents)
-	}
-}
-
-func TestShrink(t *testing.T) {
-	// It takes a crash of over 1.5 s, an isolation after it, and a late first moment.
-	fails := func(s Schedule) bool {
-		intents := s.Plans[0].Intents
-		at := slices.IndexFunc(intents, func(s Intent) bool { return s.Act == Crash && s.Lasts > 1500*time.Millisecond })
-		return at >= 0 && slices.ContainsFunc(intents[at:], func(s Intent) bool { return s.Act == Isolate }) && s.Moments[0].Delay > 1234*time.Millisecond
-	}
-	shrunk := 0
-	for seed := range uint64(200) {
-		s := draw(seed, faults.DefaultKinds()...)
-		if !fails(s) {
-			continue
-		}
-		shrunk++
-		runs := 0
-		s = Shrink(s, 300, func(candidates []Schedule) (int, Schedule) {
-			for i, c := range candidates {
-				if runs++; fails(c) {
-					return i, c
-				}
-			}
-			return -1, Schedule{}
-		})
-		p := s.Plans[0]
-		if !fails(s) || runs > 300 || len(p.Intents) != 2 || len(p.Flags) > 0 || p.Intents[0].Lasts%time.Second != 0 || p.Intents[1].Lasts != 0 ||
-			s.Moments[0].Delay%time.Second != 0 || s.Moments[1].Delay != 0 {
-			t.Errorf("seed %d, after %d runs: %+v", seed, runs, s)
-		}
-	}
-	if shrunk < 5 {
-		t.Errorf("only %d schedules failed", shrunk)
 	}
 }

@@ -79,7 +79,7 @@ func Run(w World, plan schedule.Plan, record *schedule.Record, background bool) 
 		if o.err != nil || o.lostTrack || o.elapsed()+intent.Pause > plan.For || o.Failed() {
 			break
 		}
-		record.Reached(intent)
+		record.Reached(intent, o.Hosts.Elapsed()+o.offset)
 		o.sleep(intent.Pause)
 		if !o.makeRoom() {
 			break
@@ -141,7 +141,7 @@ func (o *operator) healAll() {
 
 // finish leaves every member running, and every host of the scenario's a member.
 func (o *operator) finish() {
-	o.awaitPoints()
+	o.sleep(max(o.plan.Tail, o.timeForPoints()))
 	o.disarm()
 	o.startAdded()
 	o.healAll()

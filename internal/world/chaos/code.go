@@ -55,11 +55,12 @@ func (o *operator) arm(intent schedule.Intent) {
 	o.do(step.Stall{Host: host, Stall: stall})
 }
 
-// awaitPoints gives the stalls the rest of the plan's time to fire in.
-func (o *operator) awaitPoints() {
+// timeForPoints returns the rest of the plan's time, if there are stalls that may fire in it.
+func (o *operator) timeForPoints() time.Duration {
 	if o.can(engine.Points) && slices.ContainsFunc(o.plan.Intents, func(s schedule.Intent) bool { return s.Act.AtPoint() }) {
-		o.sleep((o.plan.For - o.elapsed()).Truncate(100 * time.Millisecond))
+		return (o.plan.For - o.elapsed()).Truncate(100 * time.Millisecond)
 	}
+	return 0
 }
 
 func (o *operator) disarm() {

@@ -38,7 +38,9 @@ func (b Breach) Err(hostOf func(member uint64) string) error {
 	for _, call := range b.Proof {
 		proof.WriteString("\n" + call.Line(hostOf))
 	}
-	return outcome.Cause{Kind: b.Guarantee, Subject: string(b.Symptom)}.Failf("oracle %q: %s%s", b.Guarantee, b.Problem, proof.String())
+	last := b.Proof[len(b.Proof)-1]
+	cause := outcome.Cause{Kind: b.Guarantee, Subject: string(b.Symptom), At: max(last.Returned.At, last.Called.At)}
+	return cause.Failf("oracle %q: %s%s", b.Guarantee, b.Problem, proof.String())
 }
 
 func (b Breach) moment() int64 {

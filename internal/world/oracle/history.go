@@ -11,7 +11,7 @@ func CheckHistory(h *linearize.History) error {
 		return nil
 	}
 	if err := h.Check(); err != nil {
-		return breachOf("linearizable", outcome.NotLinearizable.Failf("%w", err))
+		return breachOf("linearizable", outcome.NotLinearizable.Failf("%w", err), 0)
 	}
 	return nil
 }

@@ -137,12 +137,13 @@ func (j *Judge) record(oracle string, err error) {
 	case outcome.Fatal(err):
 		j.breaches = append(j.breaches, err)
 	default:
-		j.breaches = append(j.breaches, breachOf(oracle, err))
+		j.breaches = append(j.breaches, breachOf(oracle, err, j.sv.Elapsed()))
 	}
 }
 
 // breachOf puts the oracle's name before a failure, and keeps its cause.
-func breachOf(oracle string, err error) error {
+func breachOf(oracle string, err error, now time.Duration) error {
 	cause, _ := outcome.CauseOf(err)
+	cause.At = now
 	return cause.Failf("oracle %q: %w", oracle, err)
 }

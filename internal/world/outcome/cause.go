@@ -3,6 +3,7 @@ package outcome
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // A Kind names one way to fail. Its value is part of a finding's file name, so it
@@ -49,9 +50,10 @@ const (
 // failures by it.
 type Cause struct {
 	Kind    Kind
-	Subject string // narrows the kind; it holds no host, number or other accident of the run
-	Quote   string // what etcd or the user's code said, as it was
-	Title   string // the first line of the message, for people
+	Subject string        // narrows the kind; it holds no host, number or other accident of the run
+	Quote   string        // what etcd or the user's code said, as it was
+	Title   string        // the first line of the message, for people
+	At      time.Duration // by when it had happened, since the start of the run; zero if that is not known
 }
 
 type causeError struct {
@@ -95,7 +97,7 @@ func Split(err error) (failures []error) {
 	return failures
 }
 
-// SameAs reports whether two causes differ at most in their titles.
+// SameAs reports whether two causes differ at most in their titles and times.
 func (c Cause) SameAs(other Cause) bool {
 	return c.Kind == other.Kind && c.Subject == other.Subject && c.Quote == other.Quote
 }

@@ -21,6 +21,15 @@ const (
 	Liveness          Kind = "liveness"
 )
 
+// IsOfWatches reports whether the kind is a guarantee of watches.
+func (k Kind) IsOfWatches() bool {
+	switch k {
+	case WatchOrdered, WatchUnique, WatchReliable, WatchAtomic, WatchResumable, WatchBookmarkable, WatchPrevious:
+		return true
+	}
+	return false
+}
+
 // The other failures of loads and harsh chaos.
 const (
 	IdleLoad        Kind = "idle-load" // it has checked nothing

@@ -17,12 +17,12 @@ import (
 // A drawer makes requests about the keys of the mix.
 type drawer struct {
 	*actor
-	plain bool                        // only reads, puts and deletes
+	basic bool                        // only reads, puts and deletes
 	seen  map[string]*mvccpb.KeyValue // as the actor last saw each key
 }
 
 func (a *actor) drawer() *drawer {
-	return &drawer{actor: a, plain: !a.mix.has(KV) && a.user == "", seen: map[string]*mvccpb.KeyValue{}}
+	return &drawer{actor: a, basic: !a.mix.has(KV) && a.user == "", seen: map[string]*mvccpb.KeyValue{}}
 }
 
 // useKeys is the actor of the kind kv. It also gives watches something to see.
@@ -49,9 +49,9 @@ func (d *drawer) learn(answer *pb.TxnResponse) {
 	}
 }
 
-func (d *drawer) isOdd() bool { return !d.plain && d.chance(d.mix.odd) }
+func (d *drawer) isOdd() bool { return !d.basic && d.chance(d.mix.odd) }
 
-func (d *drawer) wants() bool { return !d.plain && d.chance(d.mix.options) }
+func (d *drawer) wants() bool { return !d.basic && d.chance(d.mix.options) }
 
 func (d *drawer) key() []byte { return []byte(oneOf(d.dice, d.mix.keys...)) }
 
@@ -89,7 +89,7 @@ func (d *drawer) op(depth int) *pb.RequestOp {
 		return etcdmodel.RangeOp(d.get())
 	case roll < m.reads+m.deletes:
 		return etcdmodel.DeleteOp(d.delete())
-	case roll < m.reads+m.deletes+m.txns && !d.plain && depth < 3:
+	case roll < m.reads+m.deletes+m.txns && !d.basic && depth < 3:
 		return etcdmodel.TxnOp(d.txn(depth))
 	}
 	return etcdmodel.PutOp(d.put())
@@ -151,8 +151,11 @@ func (d *drawer) txn(depth int) *pb.TxnRequest {
 	for _, branch := range []*[]*pb.RequestOp{&txn.Success, &txn.Failure} {
 		for range d.IntN(4) {
 			op := d.op(depth + 1)
-			if readOnly {
+			switch {
+			case readOnly:
 				op = etcdmodel.RangeOp(d.get())
+			case d.mix.plain && op.GetRequestDeleteRange() == nil:
+				op = etcdmodel.PutOp(d.put())
 			}
 			// etcd refuses a branch that writes one key twice.
 			if with := append(slices.Clip(*branch), op); !etcdmodel.Overlaps(with) || d.isOdd() {

@@ -29,6 +29,7 @@ func (d dice) scaled(least, most time.Duration) time.Duration {
 type mix struct {
 	kinds []Kind
 	rate  int
+	plain bool // nothing is odd, and a transaction is flat, and either reads or writes
 
 	keys      []string
 	valueSize int           // of the largest values
@@ -65,6 +66,9 @@ func drawMix(d dice, opts Options) mix {
 		impatience:  oneOf(d, 0, 0, 0.02, 0.1),
 		progress:    oneOf(d, 0, 0.3, 0.8),
 		laggards:    d.chance(0.4),
+	}
+	if opts.Plain {
+		m.plain, m.odd = true, 0
 	}
 	m.lull, m.follows = oneOf(d, 0, 0, 300*time.Millisecond, time.Second), d.chance(0.4)
 	names := []string{"a", "b", "c", "d", "aa", "e", "b/1", "f", "a\x00", "g", "b/2", "\xff", "h", "i", "j", "k"}

@@ -60,7 +60,7 @@ func (p *process) roles() (roles []role) {
 		roles = append(roles, role{act: (*actor).useKeys, count: 3})
 	}
 	if p.mix.has(Watch) {
-		roles = append(roles, role{(*actor).watchKeys, 3, true}, role{(*actor).watchOnStream, 1, true})
+		roles = append(roles, role{(*actor).watchKeys, 3, true}, role{(*actor).watchOnStream, 1, true}, role{(*actor).audit, 1, true})
 	}
 	if p.mix.has(Lease) {
 		roles = append(roles, role{act: (*actor).useLeases, count: 2}, role{act: (*actor).holdLease, count: 1})
@@ -154,17 +154,22 @@ func (p *process) connect(members []member, as login) *clientv3.Client {
 	}
 }
 
-// sleep reports whether the actors are to go on.
+// sleep reports whether the actors are to go on. Once the load is silent, it lasts until the stop.
 func (p *process) sleep(d time.Duration) bool {
 	timer := time.NewTimer(d)
 	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return !supervise.IsClosed(p.stop)
-	case <-p.stop:
-	case <-p.epoch.ctx.Done():
+	for {
+		select {
+		case <-timer.C:
+			if !p.isSilentAt(p.sv.Elapsed()) {
+				return !supervise.IsClosed(p.stop)
+			}
+		case <-p.stop:
+			return false
+		case <-p.epoch.ctx.Done():
+			return false
+		}
 	}
-	return false
 }
 
 // pause waits between two requests, and reports whether the actor is to go on. Computing takes

@@ -54,7 +54,12 @@ func (s *stream) steer(ctx context.Context) {
 	for range many {
 		s.create(d.watchRequest())
 	}
-	for end := time.Now().Add(s.around(8 * time.Second)); time.Now().Before(end) && ctx.Err() == nil && s.sleep(s.around(200*time.Millisecond)); {
+	for end := time.Now().Add(s.around(8 * time.Second)); time.Now().Before(end) && ctx.Err() == nil; {
+		// A silent load keeps no stream, whose notices of progress would go on.
+		pause := s.around(200 * time.Millisecond)
+		if s.isSilentAt(s.sv.Elapsed()+pause) || !s.sleep(pause) {
+			return
+		}
 		// An error of Send shows in Recv too.
 		switch s.IntN(4) {
 		case 0:

@@ -52,6 +52,10 @@ type Options struct {
 	Kinds []Kind
 	Rate  int
 	On    []string // the hosts that run clients; by default those of the members
+	// For, unless it is zero, is when the clients fall silent until the load is stopped.
+	For time.Duration
+	// Plain leaves out the requests that few programs send.
+	Plain bool
 }
 
 const (
@@ -86,6 +90,7 @@ type load struct {
 	seed    uint64
 	mix     mix
 	began   time.Duration
+	length  time.Duration // see Options.For
 	members []member
 	hosts   []*supervise.Host
 	login   login
@@ -117,7 +122,7 @@ func (t *Traffic) Start(opts Options) error {
 		return err
 	}
 	t.loads++
-	l := &load{sv: t.sv, seed: t.seed + t.loads<<48, stop: make(chan struct{})}
+	l := &load{sv: t.sv, seed: t.seed + t.loads<<48, length: opts.For, stop: make(chan struct{})}
 	l.values.Store(int64(t.loads-1) * 1e7)
 	l.mix = drawMix(l.dice(), opts)
 	if err := l.findHosts(opts.On); err != nil {
@@ -140,6 +145,9 @@ func (t *Traffic) Start(opts Options) error {
 func (opts Options) check() error {
 	if opts.Rate < 0 || opts.Rate > MaxRate {
 		return outcome.Badf("the rate is %d; want 1 to %d requests a second", opts.Rate, MaxRate)
+	}
+	if opts.For < 0 {
+		return outcome.Badf("the load is to last %v; want a time above zero", opts.For)
 	}
 	for _, kind := range opts.Kinds {
 		if kind != All && !slices.Contains(Kinds(), kind) {
@@ -207,6 +215,9 @@ type Report struct {
 func (l *load) report() Report {
 	return Report{Kinds: l.mix.kinds, Healed: l.healed, Epochs: l.records()}
 }
+
+// isSilentAt reports whether the load has had its time by then.
+func (l *load) isSilentAt(at time.Duration) bool { return l.length > 0 && at >= l.began+l.length }
 
 // dice returns a random stream of its own on each call.
 func (l *load) dice() dice {

@@ -32,6 +32,28 @@ func (a *actor) watchKeys() {
 	}
 }
 
+// audit is an actor of the kind watch that reads all the history that is left, again and again.
+// What a member has lost of its past shows to no one else, and the next compaction covers it up.
+func (a *actor) audit() {
+	const (
+		longest  = 150                    // revisions
+		lifetime = 150 * time.Millisecond // etcd serves watches of the past every 100 ms
+	)
+	whole := func(lifetime time.Duration) {
+		h := a.epoch.history
+		if from := h.Compacted(); from > 0 && h.Newest()-from <= longest {
+			a.watch(&pb.WatchCreateRequest{Key: []byte{0}, RangeEnd: []byte{0}, StartRevision: from}, lifetime)
+		}
+	}
+	for a.sleep(a.around(200 * time.Millisecond)) {
+		whole(lifetime)
+	}
+	<-a.settled
+	if a.final > 0 {
+		whole(0)
+	}
+}
+
 func (d *drawer) watchRequest() *pb.WatchCreateRequest {
 	r := &pb.WatchCreateRequest{PrevKv: d.chance(0.4), ProgressNotify: d.chance(d.mix.progress), Fragment: d.chance(0.1)}
 	r.Key, r.RangeEnd = d.span(0.6)
