@@ -15,12 +15,16 @@ const (
 	KindCode       Kind = "code"       // stalls, kills and losses of power at points in etcd's code
 	// KindMaintenance is snapshot transfers, defragmentation, compaction, snapshot saves and alarms.
 	KindMaintenance Kind = "maintenance"
+	KindVersions    Kind = "versions" // upgrades, rollbacks and downgrades
 )
 
-// Kinds returns every kind.
+// Kinds returns the kinds that "all" stands for.
 func Kinds() []Kind {
 	return append(DefaultKinds(), KindMembership, KindRecovery, KindCode, KindMaintenance)
 }
+
+// EveryKind returns [Kinds], and then those that chaos picks from only if they are named.
+func EveryKind() []Kind { return append(Kinds(), KindVersions) }
 
 // DefaultKinds returns the kinds that chaos picks from unless it is told others.
 func DefaultKinds() []Kind { return []Kind{KindProcess, KindPower, KindNetwork, KindDNS, KindDisk} }

@@ -10,9 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/search/fuzz"
-	"github.com/etcdsim/etcdsim/internal/search/hunt"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -25,6 +23,7 @@ type fuzzFlags struct {
 	opts                   fuzz.Options
 	out, corpus, unreached string
 	known                  []string
+	from                   releaseFlag // only of hunt
 }
 
 func newFuzz() *cobra.Command {
@@ -152,7 +151,9 @@ func (f *fuzzFlags) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	defer saveCoverage(f.opts.Runner, &err)
 	if f.opts.Scenario == nil {
-		f.opts.Setups = hunt.Setups{Etcd: etcdconf.Version(f.opts.Runner.Version())}
+		if f.opts.Setups, err = f.setups(cmd); err != nil {
+			return err
+		}
 	}
 	if err := f.openCorpus(cmd); err != nil {
 		return err

@@ -1,9 +1,16 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
+	"github.com/etcdsim/etcdsim/internal/search/fuzz"
+	"github.com/etcdsim/etcdsim/internal/search/hunt"
 )
 
 func newHunt() *cobra.Command {
@@ -23,7 +30,44 @@ under "etcdsim run". Ctrl-C ends the search and keeps what was found.`,
 		RunE: f.run,
 	}
 	f.register(cmd)
+	cmd.Flags().Var(&f.from, "from", "also upgrade, roll back and downgrade between this release and --etcd")
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	cmd.Flags().Lookup("seed").Usage = "begin with the seed `N`, not 1"
 	return cmd
+}
+
+// A releaseFlag is a release that the simulator can run.
+type releaseFlag struct{ version etcdconf.Version }
+
+func (r *releaseFlag) String() string { return string(r.version) }
+func (*releaseFlag) Type() string     { return "VERSION" }
+
+func (r *releaseFlag) Set(text string) error {
+	if _, ok := etcdmod.ParseRelease(text); !ok {
+		return errors.New("want a release with three numbers, such as v3.6.18")
+	}
+	source, err := etcdmod.Parse(text)
+	r.version = etcdconf.Version(source.Version)
+	return err
+}
+
+// setups returns what makes up the hunt's scenarios.
+func (f *fuzzFlags) setups(cmd *cobra.Command) (fuzz.Setups, error) {
+	own := etcdconf.Version(f.opts.Runner.Version())
+	if f.from.version == "" {
+		return hunt.Setups{Etcd: own}, nil
+	}
+	if source, _ := etcdmod.Parse(f.config.Etcd); f.from.version == own && source.Checkout == "" { // the runner has checked it
+		return nil, fmt.Errorf("--from names %s, which is the etcd under test; name an older release, or another --etcd", own)
+	}
+	route, err := hunt.Route(f.from.version, own)
+	if err != nil {
+		return nil, err
+	}
+	versions := make([]string, len(route))
+	for i, stop := range route {
+		versions[i] = string(stop.Version)
+	}
+	progress(cmd)("members move between " + strings.Join(versions, ", "))
+	return hunt.Upgrades{Route: route}, nil
 }

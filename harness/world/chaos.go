@@ -36,6 +36,14 @@ type ChaosOptions struct {
 	KeepSettings bool
 	// AtOnce, if above zero, is the most faults that may be in force together.
 	AtOnce int
+	// Versions are the releases between which [faults.KindVersions] moves members, beside those
+	// that they have. If it is empty, they are all that [World.SetVersion] was given, and the
+	// run's own if that makes only one.
+	Versions []string
+	// Hosts are cut off and lose power too, and their services are paused, killed and restarted.
+	Hosts []string
+	// Programs are paused, killed and restarted wherever they run as services, and their hosts are cut off.
+	Programs []string
 }
 
 // Chaos turns on the oracles, and takes steps that the seed picks. Then it ends
@@ -49,12 +57,15 @@ func (w *World) Chaos(opts ChaosOptions) error {
 		opts.Kinds = faults.DefaultKinds()
 	}
 	for _, kind := range opts.Kinds {
-		if !slices.Contains(faults.Kinds(), kind) {
-			return outcome.Badf("unknown kind of fault %q; want one of %v", kind, faults.Kinds())
+		if !slices.Contains(faults.EveryKind(), kind) {
+			return outcome.Badf("unknown kind of fault %q; want one of %v", kind, faults.EveryKind())
 		}
 		if opts.Background && !slices.Contains(faults.DefaultKinds(), kind) {
 			return outcome.Badf("%s follows what etcd does, so it cannot run in the background; give it a chaos of its own", kind)
 		}
+	}
+	if len(opts.Versions) > 0 && !slices.Contains(opts.Kinds, faults.KindVersions) {
+		return outcome.Badf("chaos has releases to move between, but not the kind %s; add that", faults.KindVersions)
 	}
 	if opts.For < 0 {
 		return outcome.Badf("chaos cannot last for %v; want a duration above zero", opts.For)
@@ -67,8 +78,8 @@ func (w *World) Chaos(opts ChaosOptions) error {
 	return chaos.Run(chaos.World{
 		Target: stepTarget{w.hosts, w.infra, w.cluster, w.clients, w.tasks, w.judge, plan.Line},
 		Failed: func() bool { return w.unasked() != nil },
-		AtOnce: opts.AtOnce,
-		Hosts:  w.hosts, Infra: w.infra, Provision: w.provision, Cluster: w.cluster, Ledger: w.ledger,
+		AtOnce: opts.AtOnce, Versions: opts.Versions, ClientHosts: opts.Hosts, Programs: opts.Programs,
+		Hosts: w.hosts, Infra: w.infra, Provision: w.provision, Cluster: w.cluster, Ledger: w.ledger,
 	}, plan, record, opts.Background)
 }
 

@@ -46,12 +46,6 @@ func (w *World) Service(opts ServiceOptions, hosts ...string) error {
 	return w.hosts.SetPolicy(supervise.Policy{Restart: supervise.Restart(opts.Restart), RestartDelay: opts.RestartSec, Dir: opts.Dir}, hosts...)
 }
 
-// SetVersion chooses the release or binary of the hosts' next etcd, and of their
-// etcdctl and etcdutl. It needs the real engine.
-func (w *World) SetVersion(version string, hosts ...string) error {
-	return w.hosts.SetVersion(version, hosts...)
-}
-
 // Unit replaces the flags, environment, restart policy and working directory of
 // each host's etcd with those of a systemd unit on that host, with its drop-ins
 // and environment files as they are now. Its start limit, timeouts and directories

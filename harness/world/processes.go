@@ -29,6 +29,9 @@ func (w *World) Resume(hosts ...string) error { return w.hosts.Resume(hosts...) 
 // Wipe deletes the data directory, and the WAL directory, of an etcd that is stopped.
 func (w *World) Wipe(hosts ...string) error { return w.hosts.Wipe(hosts...) }
 
+// PowerOn powers the hosts on if they are off, and starts the programs that start with them, but no etcd.
+func (w *World) PowerOn(hosts ...string) error { return w.hosts.PowerOn(hosts...) }
+
 // PowerOff silences all the hosts at once. Writes that were not synced may be lost or torn.
 func (w *World) PowerOff(hosts ...string) error { return w.hosts.PowerOff(hosts...) }
 

@@ -33,4 +33,6 @@ type Need struct {
 type Builder interface {
 	// Release returns what a scenario's word for a version stands for.
 	Release(version string) string
+	// IsOwn reports whether the word stands for the etcd that the run was given.
+	IsOwn(version string) bool
 }

@@ -80,6 +80,15 @@ func (e *realEngine) Version() string {
 	return cmp.Or(e.config.Version, e.config.Binaries[""].Version)
 }
 
+func (e *realEngine) Release(version string) string {
+	return cmp.Or(e.config.Binaries[version].Version, version)
+}
+
+func (e *realEngine) IsOwn(version string) bool {
+	binaries, offered := e.config.Binaries[version]
+	return offered && binaries.Etcd == e.config.Binaries[""].Etcd
+}
+
 func (e *realEngine) AddHost(name string, addrs []netip.Addr) (engine.Host, error) {
 	if !filepath.IsLocal(name) || name == "." || strings.Contains(name, "/") {
 		return nil, fmt.Errorf("%q cannot be the name of a host", name)

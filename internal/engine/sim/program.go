@@ -39,6 +39,9 @@ func (e *Engine) isLinked(version string) bool {
 	return version == "" || version == engine.DefaultVersion || e.build(version).Own
 }
 
+// IsOwn reports whether a scenario's word for a version stands for the linked etcd.
+func (e *Engine) IsOwn(version string) bool { return e.isLinked(version) }
+
 // Release returns what a scenario's word for a version stands for.
 func (e *Engine) Release(version string) string {
 	if e.isLinked(version) {

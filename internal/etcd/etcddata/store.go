@@ -23,7 +23,8 @@ type Store struct {
 	Removed []uint64 // the IDs of members
 	// Items holds a value for each of "lease 694d", `user "root"` and the like. Members
 	// that have applied the same entries hold the same items.
-	Items map[string]string
+	Items    map[string]string
+	Versions Versions
 }
 
 // Options choose the items that cost more, or that may differ by design.
@@ -65,7 +66,12 @@ func (s *Store) reader(bucket string, opts Options) func(key, value []byte) {
 			if string(key) == "consistent_index" && len(value) == 8 {
 				s.Index = binary.BigEndian.Uint64(value)
 			}
+			if string(key) == "storageVersion" {
+				s.Versions.Storage = string(value)
+			}
 		}
+	case "cluster":
+		return s.Versions.read
 	case "alarm":
 		return func(key, _ []byte) { s.Alarms = append(s.Alarms, alarmName(number(key, alarmType))) }
 	case "members_removed":

@@ -2,10 +2,12 @@ package script
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/etcdsim/etcdsim/faults"
 	"github.com/etcdsim/etcdsim/harness/world"
+	"github.com/etcdsim/etcdsim/internal/engine"
 )
 
 func fuzzCommands() []command {
@@ -30,7 +32,12 @@ func fuzzCommands() []command {
 		name: "chaos", asserts: true, place: alone,
 		options: []option{
 			{name: "for", value: "D", fallback: "30s", help: "No step begins later than this."},
-			{name: "faults", value: "KINDS", help: "Some of `process`, `power`, `network`, `dns`, `disk`, `membership`, `recovery`, `code` and `maintenance`, with commas, or `all`. The first five by default."},
+			{name: "faults", value: "KINDS", help: "Some of `process`, `power`, `network`, `dns`, `disk`, `membership`, `recovery`, `code` and `maintenance`, with commas, or `all`. The first five by default. " +
+				"`versions` must be named, also beside `all`."},
+			{name: "versions", value: "VERSIONS", help: "The releases between which the kind `versions` moves members, beside those that they have. " +
+				"By default, those of earlier `version` lines, and `default` if that makes only one."},
+			{name: "hosts", value: "HOSTS", help: "Also cut off these hosts of clients, cut their power, and pause, kill and restart their services."},
+			{name: "programs", value: "NAMES", help: "Also pause, kill and restart these services wherever they run, and cut off their hosts."},
 			{name: "at-once", value: "N", help: "Let at most N faults be in force together. A power loss of all hosts is one, and a stall counts only if it ends the member."},
 			{name: "keep-settings", help: "Leave the members' flags and variables as they are."},
 			{name: "background", help: "Schedule the faults and their ends as concurrent steps, and return at once. Only for the first five kinds."},
@@ -72,18 +79,19 @@ func parseChaos(p *parser) action {
 	opts.AtOnce = p.option("at-once").number(1, maxHosts)
 	const all = "all"
 	names := []string{all}
-	for _, kind := range faults.Kinds() {
+	for _, kind := range faults.EveryKind() {
 		names = append(names, string(kind))
 	}
-	kinds := p.option("faults")
+	kinds, hasAll := p.option("faults"), false
 	for _, name := range kinds.list() {
 		kind := faults.Kind(kinds.part("the kind", name).oneOf(names...))
 		if opts.Background && kind != "" && !slices.Contains(faults.DefaultKinds(), kind) {
 			p.problemf("%s follows what etcd does, so it cannot run in the background; give it a chaos line of its own", kind)
 		}
 		if kind == all {
-			opts.Kinds = faults.Kinds()
-		} else if !slices.Equal(opts.Kinds, faults.Kinds()) {
+			opts.Kinds = append(faults.Kinds(), slices.DeleteFunc(opts.Kinds, func(k faults.Kind) bool { return slices.Contains(faults.Kinds(), k) })...)
+			hasAll = true
+		} else if !hasAll || !slices.Contains(opts.Kinds, kind) {
 			opts.Kinds = append(opts.Kinds, kind)
 		}
 	}
@@ -93,9 +101,34 @@ func parseChaos(p *parser) action {
 	if len(p.hosts) == 0 {
 		p.problemf("there is no host yet; put %q on an earlier line", "cluster")
 	}
+	p.chaosVictims(&opts)
 	return func(s *step) error {
 		s.claimChoice()
 		return s.world.Chaos(opts)
+	}
+}
+
+// chaosVictims reads the options that say what chaos acts on, and with which releases.
+func (p *parser) chaosVictims(opts *world.ChaosOptions) {
+	versions, hosts, programs := p.option("versions"), p.option("hosts"), p.option("programs")
+	for _, name := range versions.list() {
+		opts.Versions = append(opts.Versions, versions.part("the release", name).version())
+	}
+	switch {
+	case len(opts.Versions) == 0:
+		versions.wrong("releases with commas, such as v3.6.18,default")
+	case !slices.Contains(opts.Kinds, faults.KindVersions):
+		p.problemf("-versions is for the kind versions; add that to -faults")
+	}
+	opts.Hosts = hosts.hosts()
+	if slices.ContainsFunc(opts.Hosts, func(host string) bool { return strings.HasPrefix(host, "@") }) {
+		p.problemf("chaos acts on every member anyway; give -hosts the hosts of clients")
+	}
+	for _, name := range programs.list() {
+		opts.Programs = append(opts.Programs, programs.part("the program", name).program(engine.Proxies()...))
+	}
+	if len(opts.Programs) == 0 {
+		programs.wrong("names of programs with commas")
 	}
 }
 

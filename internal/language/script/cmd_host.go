@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/etcdsim/etcdsim/harness/world"
-	"github.com/etcdsim/etcdsim/internal/engine"
 )
 
 func hostCommands() []command {
@@ -51,11 +50,7 @@ func hostCommands() []command {
 			"or in a directory of `ETCDSIM_BINARIES`. The simulator runs releases from 3.5.0 on and checkouts, and builds them before the run. " +
 			"A binary needs the real engine. What cannot be had skips the scenario. The host's `etcdctl` and `etcdutl` follow it.",
 		parse: func(p *parser) action {
-			hosts, version := p.next("HOSTS").hosts(), p.next("VERSION").notHost().string()
-			if strings.EqualFold(version, engine.DefaultVersion) {
-				version = engine.DefaultVersion
-			}
-			p.result.version = version
+			hosts, version := p.next("HOSTS").hosts(), p.next("VERSION").notHost().version()
 			return onHosts(hosts, func(w *world.World, hosts ...string) error { return w.SetVersion(version, hosts...) })
 		},
 	}}, configCommands()...)

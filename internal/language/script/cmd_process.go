@@ -34,6 +34,11 @@ func processCommands() []command {
 			return onHosts(p.lastHosts(), func(w *world.World, hosts ...string) error { return w.PowerOffLosing(loss, hosts...) })
 		},
 	}, {
+		name: "poweron", args: "HOSTS",
+		summary: "Powers the hosts on, if they are off.",
+		detail:  "It starts the programs that `service` has named, but no etcd.",
+		parse:   withHosts((*world.World).PowerOn),
+	}, {
 		name: "reboot", args: "HOSTS",
 		options: []option{
 			{name: "hard", help: "Use `poweroff` in place of `shutdown`."},

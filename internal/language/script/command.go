@@ -74,6 +74,7 @@ func topics() []topic {
 		{"Processes", processCommands()},
 		{"Clients", clientCommands()},
 		{"Membership", memberCommands()},
+		{"Upgrades", versionCommands()},
 		{"Assertions", append([]command{membersCommand()}, assertCommands()...)},
 		{"Prefixes and time", prefixCommands()},
 		{"Concurrent steps", concurrentCommands()},

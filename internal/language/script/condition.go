@@ -9,19 +9,24 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine"
 )
 
-// A Condition is one bracketed word before a command, such as [etcd>=3.6].
+// A Condition is one bracketed word before a command, such as [etcd>=3.6] or [n1:etcd>=3.6].
 type Condition struct {
 	negated bool
 	engine  engine.Kind // or else a comparison:
+	host    string      // whose etcd it is about, unless that is the run's
 	op      string
 	version string // "v3.6" stands for every release of that line
 }
 
 func parseCondition(text string) (Condition, error) {
 	var c Condition
-	name := strings.ToLower(strings.Join(strings.Fields(text), ""))
+	name := strings.Join(strings.Fields(text), "")
 	name, c.negated = strings.CutPrefix(name, "!")
-	if kind := engine.Kind(name); kind == engine.Sim || kind == engine.Real {
+	if host, comparison, ok := strings.Cut(name, ":"); ok && host != "" {
+		c.host, name = host, comparison
+	}
+	name = strings.ToLower(name)
+	if kind := engine.Kind(name); c.host == "" && (kind == engine.Sim || kind == engine.Real) {
 		c.engine = kind
 		return c, nil
 	}
@@ -34,7 +39,7 @@ func parseCondition(text string) (Condition, error) {
 			break
 		}
 	}
-	return c, fmt.Errorf("unknown condition %s; use [sim], [real], or a comparison such as [etcd>=3.6] or [etcd<3.5.30]", show("["+text+"]"))
+	return c, fmt.Errorf("unknown condition %s; use [sim], [real], or a comparison such as [etcd>=3.6], [etcd<3.5.30] or [n1:etcd>=3.6]", show("["+text+"]"))
 }
 
 // String returns the condition with its brackets.
@@ -43,11 +48,17 @@ func (c Condition) String() string {
 	if text == "" {
 		text = "etcd" + c.op + strings.TrimPrefix(c.version, "v")
 	}
+	if c.host != "" {
+		text = c.host + ":" + text
+	}
 	if c.negated {
 		text = "!" + text
 	}
 	return "[" + text + "]"
 }
+
+// IsAboutHost reports whether the condition goes by a host's etcd, which may change in a run.
+func (c Condition) IsAboutHost() bool { return c.host != "" }
 
 // Holds reports whether the condition is true on an engine with an etcd
 // release. A pre-release counts as the release that it leads to, and a build

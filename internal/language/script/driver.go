@@ -55,7 +55,12 @@ func (r *run) drive() error {
 		},
 		Condition: func(text string) (bool, error) {
 			c, err := parseCondition(text)
-			return c.Holds(r.opts.Engine, r.opts.Etcd), err
+			if err != nil || !c.IsAboutHost() {
+				return c.Holds(r.opts.Engine, r.opts.Etcd), err
+			}
+			// A host whose own line a condition has skipped has no etcd to compare.
+			etcd, missing := r.world.Version(c.host)
+			return missing == nil && c.Holds(r.opts.Engine, etcd), nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"begin": func(ts *testscript.TestScript, _ bool, args []string) {

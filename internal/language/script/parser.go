@@ -15,7 +15,7 @@ type parsed struct {
 	asserts  bool
 	paths    []string // the words that name files
 	readsAny bool     // it runs the user's code, which may read any file
-	version  string   // the etcd that it asks for
+	versions []string // the etcds that it asks for
 	anytime  [2]int   // how many words are left at "anytime", and after its options
 }
 

@@ -27,6 +27,7 @@ package script
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ type Line struct {
 	Conditions []Condition
 	Words      []string // after the conditions, as spelled: quotes and variables are still in them
 	Commands   []string // the names in Words, outermost first, such as "eventually", "!", "member add"
-	Version    string   // what a "version" line asks for, so that it can be fetched before the run
+	Versions   []string // the etcds that it asks for, so that they can be fetched before the run
 
 	needs   []feature
 	anytime [2]int
@@ -64,10 +65,11 @@ func (l Line) lastCommand() string {
 	return l.Commands[len(l.Commands)-1]
 }
 
-// Applies reports whether all conditions of the line hold.
+// Applies reports whether all conditions of the line hold. It takes those about a host to do so,
+// as only the run knows.
 func (l Line) Applies(kind engine.Kind, etcd string) bool {
 	for _, c := range l.Conditions {
-		if !c.Holds(kind, etcd) {
+		if !c.IsAboutHost() && !c.Holds(kind, etcd) {
 			return false
 		}
 	}
@@ -126,11 +128,17 @@ func (s *Script) vet(body string, problems *problemList) {
 			}
 			continue
 		}
+		for _, c := range line.Conditions {
+			if _, declared := known.hosts[c.host]; c.IsAboutHost() && !declared {
+				problems.addf(number, "unknown host %s in the condition; %s", show(c.host),
+					suggest(c.host, slices.Sorted(maps.Keys(known.hosts)), "name one that an earlier line declares"))
+			}
+		}
 		p := known.parse(line, words)
 		for _, message := range p.problems {
 			problems.addf(number, "%s", message)
 		}
-		line.Commands, line.needs, line.Version, line.anytime = p.commands, p.needs, p.version, p.anytime
+		line.Commands, line.needs, line.Versions, line.anytime = p.commands, p.needs, p.versions, p.anytime
 		s.Lines = append(s.Lines, line)
 		asserts = asserts || p.asserts
 		uses.add(known, line.Words, words, p.paths)

@@ -32,12 +32,14 @@ func (r *Runner) supply(ctx context.Context, req *wire.Request, s *Scenario, whe
 		return err
 	}
 	for _, line := range s.Script.Lines {
-		if line.Version == "" || !line.Applies(r.cfg.Engine, r.version) {
+		if !line.Applies(r.cfg.Engine, r.version) {
 			continue
 		}
-		if err := find(line.Version); err != nil {
-			where.Line, where.Command = line.Number, line.Raw
-			return err
+		for _, version := range line.Versions {
+			if err := find(version); err != nil {
+				where.Line, where.Command = line.Number, line.Raw
+				return err
+			}
 		}
 	}
 	return nil

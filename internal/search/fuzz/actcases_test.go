@@ -1,6 +1,9 @@
 package fuzz
 
-import "github.com/etcdsim/etcdsim/internal/search/schedule"
+import (
+	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
+	"github.com/etcdsim/etcdsim/internal/search/schedule"
+)
 
 // An actCase is one form of an act, aimed at n2 while n1 leads.
 type actCase struct {
@@ -10,6 +13,7 @@ type actCase struct {
 	leader  bool
 	aim     schedule.Aim      // for an act at a point
 	needs   []schedule.Intent // come first in the plan
+	then    []schedule.Intent // come after the act, and show what it has changed
 	// effects are patterns for lines of [happenings], which must occur in this order.
 	effects []string
 }
@@ -23,6 +27,11 @@ func (c actCase) as(name string, variant uint32) actCase {
 
 func (c actCase) after(steps ...schedule.Intent) actCase {
 	c.needs = steps
+	return c
+}
+
+func (c actCase) before(steps ...schedule.Intent) actCase {
+	c.then = steps
 	return c
 }
 
@@ -52,7 +61,20 @@ func actCases() map[schedule.Act][]actCase {
 		regrown = `^log n2 etcd .*"promote member"`
 	)
 	join, addLearner := schedule.Intent{Act: schedule.Join}, schedule.Intent{Act: schedule.AddLearner}
+	const lowered, raised = `^log n1 etcd .*"updated cluster version".*"to":"3.6"`, `^log n1 etcd .*"updated cluster version".*"from":"3.6","to":"3.7"`
+	runs := func(host, release string) string { return "^log " + host + ` etcd .*"etcd-version":"` + release + `"` }
+	downgradeOne, downgradeAll := schedule.Intent{Act: schedule.Downgrade, Who: 2}, schedule.Intent{Act: schedule.Downgrade, Variant: 1}
 	return map[schedule.Act][]actCase{
+		schedule.Downgrade: {
+			shows(lowered, runs(`n\d`, "3.6.18"), runs(`n\d`, "3.6.18"), runs(`n\d`, "3.6.18"), "the cluster has been downgraded"),
+		},
+		schedule.CancelDowngrade: {shows(runs(`n\d`, etcdmod.Default[1:]), raised).after(downgradeOne).before(schedule.Intent{Act: schedule.Upgrade})},
+		schedule.Upgrade: {
+			shows(runs(`n\d`, etcdmod.Default[1:]), runs(`n\d`, etcdmod.Default[1:]), runs(`n\d`, etcdmod.Default[1:]), raised).after(downgradeAll).as("each in turn", 1),
+		},
+		schedule.RollBack: {
+			shows(runs(`n\d`, etcdmod.Default[1:]), runs(`n\d`, "3.6.18")).after(downgradeAll, schedule.Intent{Act: schedule.Upgrade}),
+		},
 		schedule.Crash: {
 			shows(killed, started),
 			{name: "leader", leader: true, effects: []string{"^exit n1 etcd killed", "^start n1 etcd "}},

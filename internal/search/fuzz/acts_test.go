@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/etcdsim/etcdsim/faults"
 	"github.com/etcdsim/etcdsim/internal/language/script"
 	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
@@ -78,9 +79,9 @@ func TestNoEffectShowsWithoutItsAct(t *testing.T) {
 	without := map[string][]string{} // by the steps that a case needs
 	for act, cases := range actCases() {
 		for _, c := range cases {
-			needs := fmt.Sprint(c.needs)
+			needs := fmt.Sprint(c.needs, c.then)
 			if without[needs] == nil {
-				without[needs] = runPlan(t, r, schedule.Plan{Intents: c.needs}, false).during
+				without[needs] = runPlan(t, r, schedule.Plan{Intents: slices.Concat(c.needs, c.then)}, false).during
 			}
 			if firstMissing(c.effects, without[needs]) == "" {
 				t.Errorf("%s %s: a run without it shows %q too", act, c.name, c.effects)
@@ -95,6 +96,7 @@ func checkAct(t *testing.T, r *runner.Runner, act schedule.Act, c actCase, way t
 		Amount: 30 * time.Millisecond, Lasts: 500 * time.Millisecond,
 		Overlaps: way.overlaps, Cue: way.cue, Delay: way.delay, Aim: c.aim,
 	})
+	steps = append(steps, c.then...)
 	if way.overlaps || way.cue.IsSet() {
 		// Writes give the cue, and meet the fault.
 		steps = append(steps, schedule.Intent{Act: schedule.Write, Who: choosingN2(), Variant: 1})
@@ -154,6 +156,9 @@ func runPlan(t *testing.T, r *runner.Runner, plan schedule.Plan, background bool
 	chaos := "chaos\n"
 	if background {
 		chaos = "chaos -background\nsettle\n"
+	}
+	if slices.ContainsFunc(plan.Intents, func(s schedule.Intent) bool { return s.Act.ChangesVersion() }) {
+		chaos, plan.Kinds = "chaos -faults=versions -versions=v3.6.18\n", []faults.Kind{faults.KindVersions}
 	}
 	s := parse(t, actCluster+chaos+"eventually converged\n")
 	plan.Line, plan.For = s.Script.Lines[slices.IndexFunc(s.Script.Lines, isChaos)].Number, 5*time.Minute

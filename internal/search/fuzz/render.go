@@ -42,9 +42,12 @@ func plainText(s *runner.Scenario, made schedule.Schedule) string {
 }
 
 func concrete(line script.Line, made schedule.Schedule) []string {
-	var conditions string
+	var conditions, lasting string // chaos may change what a condition about a host comes to
 	for _, c := range line.Conditions {
 		conditions += c.String() + " "
+		if !c.IsAboutHost() {
+			lasting += c.String() + " "
+		}
 	}
 	switch {
 	case line.Commands[0] == "seed":
@@ -55,7 +58,7 @@ func concrete(line script.Line, made schedule.Schedule) []string {
 		if at := slices.IndexFunc(made.Plans, func(p schedule.Plan) bool { return p.Line == line.Number }); at >= 0 {
 			lines = nil
 			for _, did := range made.Plans[at].Lines {
-				lines = append(lines, conditions+did)
+				lines = append(lines, lasting+did)
 			}
 		}
 		return lines

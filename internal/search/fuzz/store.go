@@ -100,7 +100,7 @@ func (s *Store) decode(data []byte, opts Options) error {
 func (e storedInput) input(opts Options) (input, error) {
 	acts := schedule.Acts()
 	for _, p := range e.Schedule.Plans {
-		if len(p.Kinds) == 0 || slices.ContainsFunc(p.Kinds, func(k faults.Kind) bool { return !slices.Contains(faults.Kinds(), k) }) {
+		if len(p.Kinds) == 0 || slices.ContainsFunc(p.Kinds, func(k faults.Kind) bool { return !slices.Contains(faults.EveryKind(), k) }) {
 			return input{}, fmt.Errorf("its kinds of fault are %q", p.Kinds)
 		}
 		for _, intent := range p.Intents {

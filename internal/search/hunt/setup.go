@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/faults"
+	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/search/fuzz"
 	"github.com/etcdsim/etcdsim/internal/world/traffic"
@@ -46,6 +47,9 @@ type Setup struct {
 	Length time.Duration `json:"length"`
 
 	etcd etcdconf.Version
+	// In an upgrade, the names of the first release and of all.
+	foundedOn string
+	releases  []string
 }
 
 const (
@@ -81,6 +85,9 @@ func (s Setup) Text() string {
 	if len(s.Load) > 0 && s.ClientHost {
 		line("host %s 10.0.0.200", clientHost)
 	}
+	if s.foundedOn != "" && s.foundedOn != engine.DefaultVersion {
+		line("version %s %s", commas(s.hosts()), s.foundedOn)
+	}
 	flags, env := s.etcd.Spell(s.Settings)
 	if s.hasAuth() {
 		flags = append(flags, "--bcrypt-cost=4") // at the default, hashing passwords takes most of a run's CPU
@@ -105,7 +112,7 @@ func (s Setup) Text() string {
 		if len(s.Load) > 0 && !s.startsLate() {
 			line("sleep %v", warmUp)
 		}
-		line("chaos -for=%v -faults=%s -keep-settings", s.Length, commas(s.Faults))
+		line("chaos -for=%v -faults=%s -keep-settings%s", s.Length, commas(s.Faults), s.versionsOption())
 	}
 	switch {
 	case s.hasAuth(): // the stop turns auth off, and every member must serve while it is on
@@ -127,6 +134,13 @@ func (s Setup) Ingredients() (names []string) {
 		names = append(names, "unusual requests")
 	}
 	return names
+}
+
+func (s Setup) versionsOption() string {
+	if len(s.releases) == 0 {
+		return ""
+	}
+	return " -versions=" + commas(s.releases)
 }
 
 func (s Setup) hasAuth() bool { return slices.Contains(s.Load, traffic.Auth) }

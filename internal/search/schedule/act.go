@@ -69,6 +69,8 @@ func actsOf(kind faults.Kind) []Act {
 		return []Act{Transfer, Transfer, Transfer, Transfer, Defragment, Defragment, Defragment, Defragment, Compact, Save, Alarm}
 	case faults.KindCode:
 		return codeActs()
+	case faults.KindVersions:
+		return versionActs()
 	}
 	return nil
 }
@@ -105,5 +107,5 @@ func (a Act) IsFault() bool {
 	case Join, AddLearner, AddVoter, Promote, Update, Remove, Write, ForceNew, Transfer:
 		return false
 	}
-	return !a.AtPoint()
+	return !a.AtPoint() && !a.ChangesVersion()
 }

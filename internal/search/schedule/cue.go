@@ -62,6 +62,9 @@ func linesAfter(act Act) []string {
 	case Join, AddLearner, AddVoter, Promote:
 		changes := []string{"added member", "promote member", "switched to configuration", "switched to configuration"}
 		return slices.Concat(starts, changes, snapshots)
+	case Upgrade, RollBack, Downgrade, CancelDowngrade:
+		changes := []string{"updated cluster version", "updated cluster version", "updated storage version"}
+		return slices.Concat(starts, changes, snapshots[:2])
 	case Update, Remove:
 		return []string{"(updated|removed) member", "switched to configuration", "stopping remote peer"}
 	case Defrag, Defragment:

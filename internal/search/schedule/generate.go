@@ -98,7 +98,7 @@ func (d dice) recipe(kinds []faults.Kind) recipe {
 					acts = slices.DeleteFunc(acts, func(other Act) bool { return other == act })
 				}
 			}
-			if len(acts) > 0 && d.chance(0.75) {
+			if len(acts) > 0 && (d.chance(0.75) || kind == faults.KindVersions) {
 				// A kind with few acts would repeat itself.
 				for range (len(acts) + 2) / 3 {
 					m.acts = append(m.acts, acts)
@@ -210,6 +210,7 @@ func (d dice) plan(key Key, length time.Duration, kinds []faults.Kind) Plan {
 	if p.IsHarsh() {
 		p.Flags = d.settings()
 	}
+	p.EndsUpgraded = slices.Contains(kinds, faults.KindVersions) && d.chance(0.7)
 	d.recipe(kinds).fill(&p)
 	return p
 }

@@ -9,7 +9,7 @@ import (
 // Acts returns every act that a plan can hold, in the order of their names.
 func Acts() []Act {
 	var acts []Act
-	for _, kind := range faults.Kinds() {
+	for _, kind := range faults.EveryKind() {
 		acts = append(acts, actsOf(kind)...)
 	}
 	slices.Sort(acts)

@@ -45,6 +45,8 @@ type Plan struct {
 	Stagger uint64   // spreads the starts of members that never ran; zero for none
 	Intents []Intent
 	Tail    time.Duration `json:",omitempty"` // a pause after the last intent
+	// EndsUpgraded takes every member to the newest release after the intents.
+	EndsUpgraded bool `json:",omitempty"`
 
 	// What became of it in a run.
 	Lines   []string        // the script lines that do the same

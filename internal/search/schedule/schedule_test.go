@@ -21,7 +21,7 @@ func draw(seed uint64, kinds ...faults.Kind) Schedule {
 }
 
 func TestSchedulesKeepTheirBounds(t *testing.T) {
-	for _, kind := range faults.Kinds() {
+	for _, kind := range faults.EveryKind() {
 		seen := map[Act]bool{}
 		for seed := range uint64(100) {
 			s := draw(seed, kind)

@@ -210,6 +210,9 @@ func withoutSettings(s schedule.Schedule) (edits []edit) {
 		if p.Restart && len(p.Flags) > 0 {
 			edits = append(edits, func(s *schedule.Schedule) { s.Plans[i].Restart = false })
 		}
+		if p.EndsUpgraded {
+			edits = append(edits, func(s *schedule.Schedule) { s.Plans[i].EndsUpgraded = false })
+		}
 		if p.Stagger != 0 {
 			edits = append(edits, func(s *schedule.Schedule) { s.Plans[i].Stagger = 0 })
 		}

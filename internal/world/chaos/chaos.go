@@ -10,10 +10,10 @@
 package chaos
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
-	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
 	"github.com/etcdsim/etcdsim/internal/world/cluster"
 	"github.com/etcdsim/etcdsim/internal/world/infra"
@@ -32,6 +32,10 @@ type World struct {
 	Failed func() bool
 	// AtOnce, if above zero, bounds the faults that are in force together.
 	AtOnce int
+	// Versions name the releases of the kind versions, unless the scenario's earlier lines do.
+	Versions []string
+	// ClientHosts and Programs name the victims beside the members.
+	ClientHosts, Programs []string
 
 	// These are only read, and none of what is read asks etcd.
 	Hosts     *supervise.Supervisor
@@ -53,7 +57,9 @@ type operator struct {
 	began      time.Time
 	horizon    time.Time // by when every concurrent step has begun
 	members    []*member
-	flags, env []string // those settings of the plan that this etcd has
+	bystanders []bystander
+	settings   []string // those of the plan that it gives to members
+	rollout    rollout
 	alarmed    bool     // an alarm may be raised
 	leftOut    []string // what it has said that it cannot do
 	lostTrack  bool     // it does not know who the members are
@@ -71,6 +77,9 @@ func Run(w World, plan schedule.Plan, record *schedule.Record, background bool) 
 	o.findMembers()
 	if len(o.members) == 0 {
 		return outcome.Badf("there is no member for chaos to act on; make some with \"cluster\"")
+	}
+	if err := cmp.Or(o.findBystanders(), o.findReleases()); err != nil {
+		return err
 	}
 	o.varySettings()
 	o.scheduleFirstStarts()
@@ -106,9 +115,6 @@ func (o *operator) scheduleFirstStarts() {
 		}
 	}
 }
-
-// version is that of the hosts that chaos adds.
-func (o *operator) version() etcdconf.Version { return etcdconf.Version(o.Hosts.Engine.Version()) }
 
 func (o *operator) can(c engine.Capability) bool { return o.Hosts.Engine.Kind().Can(c) }
 
@@ -149,4 +155,5 @@ func (o *operator) finish() {
 		o.healAll()
 	}
 	o.rejoin()
+	o.finishRollout()
 }

@@ -38,6 +38,11 @@ func (t target) AddHost(name string, addrs ...netip.Addr) error { return t.in.Ad
 
 // play returns the lines that a plan comes to, while n2 leads.
 func play(t *testing.T, fx worldtest.Fixture, intents ...schedule.Intent) (lines []string, err error) {
+	return playIn(t, fx, World{}, intents...)
+}
+
+// playIn is play with the options that w has.
+func playIn(t *testing.T, fx worldtest.Fixture, w World, intents ...schedule.Intent) (lines []string, err error) {
 	in, l := infra.New(fx.Supervisor), &ledger.Ledger{}
 	fx.AddObserver(l)
 	worldtest.OK(t, fx.Start("n1", "n2"))
@@ -47,6 +52,7 @@ func play(t *testing.T, fx worldtest.Fixture, intents ...schedule.Intent) (lines
 	err = Run(World{
 		Target: target{Supervisor: fx.Supervisor, in: in}, Failed: func() bool { return false },
 		Hosts: fx.Supervisor, Infra: in, Cluster: cluster.New(fx.Supervisor, nil, l), Ledger: l,
+		ClientHosts: w.ClientHosts, Programs: w.Programs,
 	}, plan, record, false)
 	return chooser.Made().Plans[0].Lines, err
 }

@@ -44,15 +44,23 @@ func (c counted) Apply(t step.Target) error {
 
 // strike carries out an intent that is a fault, if the cluster and the engine allow it.
 func (o *operator) strike(intent schedule.Intent) {
+	if b, ok := o.bystanderOf(intent); ok {
+		intent.Cue = schedule.Cue{} // the cues are etcd's
+		o.inflict(intent, b.host.Name, o.faultOfBystander(intent, b))
+		return
+	}
 	victim := o.victimOf(intent)
 	if victim != nil && intent.Cue.IsSet() && !o.canAwait(intent.Cue, victim) {
 		intent.Cue = schedule.Cue{}
 		victim = o.victimOf(intent)
 	}
-	if victim == nil {
-		return
+	if victim != nil {
+		o.inflict(intent, victim.name, o.faultOf(intent, victim))
 	}
-	f := o.faultOf(intent, victim)
+}
+
+// inflict injects a fault and heals it, at the times that its intent gives.
+func (o *operator) inflict(intent schedule.Intent, victim string, f fault) {
 	if len(f.inject) == 0 {
 		return
 	}
@@ -63,7 +71,7 @@ func (o *operator) strike(intent schedule.Intent) {
 			lasts += schedule.CuePatience
 		}
 		o.carry(lasts)
-		o.strikeConcurrently(intent, victim.name, f)
+		o.strikeConcurrently(intent, victim, f)
 		return
 	}
 	o.injectNow(f)

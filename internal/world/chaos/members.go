@@ -19,6 +19,9 @@ type member struct {
 	unproven  bool // it was not yet seen to serve, so it may still need --initial-cluster
 	unstarted bool // it is in the table, and waits for its first start
 	unlisted  bool // it is not in the table
+
+	respelled bool     // portable is known
+	portable  []string // its flags that depend on the release, as the newest spells them
 }
 
 // findMembers takes those of the table, or else the hosts that are set up to form one.

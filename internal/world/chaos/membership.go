@@ -28,6 +28,14 @@ const (
 // It promotes, updates and removes only the members that it has added.
 func (o *operator) operate(intent schedule.Intent) bool {
 	added := func(m *member) bool { return m.added }
+	if intent.Act.ChangesVersion() {
+		return o.changeVersions(intent)
+	}
+	// A joiner's release, and the end of a downgrade, depend on who the members are.
+	if intent.Act != schedule.Write && intent.Act != schedule.Transfer && !o.endDowngrade() {
+		return false
+	}
+	defer o.followLine()
 	switch intent.Act {
 	case schedule.Write:
 		m := choose(intent.Who, o.voters())
@@ -146,7 +154,7 @@ func (o *operator) hasRoomFor(act schedule.Act) bool {
 }
 
 func (o *operator) hasLearners() bool {
-	if o.version().HasLearners() && len(o.listed(func(m *member) bool { return !m.service.Host.Version().HasLearners() })) == 0 {
+	if len(o.listed(func(m *member) bool { return !m.service.Host.Version().HasLearners() })) == 0 {
 		return true
 	}
 	o.leaveOut("learners", "a member's etcd is too old for them")
@@ -211,7 +219,10 @@ func (o *operator) addHost(tag uint32) *member {
 	if m.service, o.err = o.Hosts.Service(name); o.err != nil {
 		return nil
 	}
-	o.configure([]string{name})
+	if release := o.oldestRelease(); release != m.service.Host.Release() {
+		o.do(step.Version{Hosts: []string{name}, Name: release.Name})
+	}
+	o.configure([]*member{m})
 	o.members = append(o.members, m)
 	return m
 }

@@ -86,6 +86,10 @@ func (o *operator) unknownAct(act schedule.Act) {
 func (o *operator) leaveOut(what, why string) {
 	if !slices.Contains(o.leftOut, what) {
 		o.leftOut = append(o.leftOut, what)
-		o.Hosts.Emit(reports.Event{Kind: reports.KindOutput, Line: o.plan.Line, Text: "chaos leaves out " + what + ": " + why + "\n"})
+		o.say("chaos leaves out " + what + ": " + why)
 	}
+}
+
+func (o *operator) say(text string) {
+	o.Hosts.Emit(reports.Event{Kind: reports.KindOutput, Line: o.plan.Line, Text: text + "\n"})
 }

@@ -54,6 +54,8 @@ func (o *operator) forceNew(intent schedule.Intent) bool {
 func (o *operator) rejoin() {
 	for _, m := range o.members {
 		if m.unlisted && !m.added {
+			o.followLine()
+			o.fitIn(m)
 			o.do(step.Wipe.On(m.name))
 			o.do(step.Join.On(m.name))
 			m.unlisted, m.learner = false, false

@@ -13,14 +13,11 @@ import (
 
 // varySettings gives the members those settings of the plan that they have and do not set.
 func (o *operator) varySettings() {
-	// A setting is left out unless every member can take it.
+	// A setting is left out if some member has it already.
 	isTaken := func(word string) bool {
-		key := etcdconf.KeyOf(word)
 		return slices.ContainsFunc(o.members, func(m *member) bool {
-			cfg := m.service.NextConfig()
-			ownFlags, ownEnv := m.service.Host.Version().Spell(o.plan.Flags)
-			lacks := !slices.Contains(ownFlags, word) && !slices.Contains(ownEnv, word) // the host has another release
-			return lacks || cfg.FromFile || cfg.Env.Has(key) || cfg.Get(strings.TrimPrefix(key, "--")) != ""
+			cfg, key := m.service.NextConfig(), etcdconf.KeyOf(word)
+			return cfg.FromFile || cfg.Env.Has(key) || cfg.Get(strings.TrimPrefix(key, "--")) != "" || sets(cfg, m.service.Host.Version(), word)
 		})
 	}
 	// These two must fit each other.
@@ -31,10 +28,8 @@ func (o *operator) varySettings() {
 		cfg := m.service.NextConfig()
 		return cfg.Get("heartbeat-interval") != "" || cfg.Get("election-timeout") != ""
 	})
-	flags, env := o.version().Spell(o.plan.Flags)
-	o.flags = slices.DeleteFunc(flags, func(word string) bool { return isTaken(word) || hasTimers && isTimer(word) })
-	o.env = slices.DeleteFunc(env, isTaken)
-	if !o.configure(namesOf(o.members)) {
+	o.settings = slices.DeleteFunc(slices.Clone(o.plan.Flags), func(word string) bool { return isTaken(word) || hasTimers && isTimer(word) })
+	if !o.configure(o.members) {
 		return
 	}
 	running := o.listed(func(m *member) bool { return !m.unproven && m.service.Live() != nil })
@@ -46,15 +41,28 @@ func (o *operator) varySettings() {
 	}
 }
 
-// configure gives hosts the plan's settings, and reports whether there are any.
-func (o *operator) configure(hosts []string) bool {
-	if len(o.flags) > 0 {
-		o.do(step.Flags{Hosts: hosts, Flags: o.flags})
+// sets reports whether a configuration has a setting in the spelling of its release.
+func sets(cfg etcdconf.Config, v etcdconf.Version, word string) bool {
+	flags, _ := v.Spell([]string{word})
+	return len(flags) > 0 && cfg.Get(strings.TrimPrefix(etcdconf.KeyOf(flags[0]), "--")) != ""
+}
+
+// configure gives each member those settings of the plan that its release has, and reports whether there are any.
+func (o *operator) configure(members []*member) (changed bool) {
+	for left := slices.Clone(members); len(left) > 0; {
+		version := left[0].service.Host.Version()
+		isAlike := func(m *member) bool { return m.service.Host.Version() == version }
+		hosts := namesOf(slices.DeleteFunc(slices.Clone(left), func(m *member) bool { return !isAlike(m) }))
+		flags, env := version.Spell(o.settings)
+		if len(flags) > 0 {
+			o.do(step.Flags{Hosts: hosts, Flags: flags})
+		}
+		if len(env) > 0 {
+			o.do(step.Setenv{Hosts: hosts, Vars: env})
+		}
+		changed, left = changed || len(flags)+len(env) > 0, slices.DeleteFunc(left, isAlike)
 	}
-	if len(o.env) > 0 {
-		o.do(step.Setenv{Hosts: hosts, Vars: o.env})
-	}
-	return len(o.flags)+len(o.env) > 0
+	return changed
 }
 
 // loss returns what a disk loses in a loss of power that an intent asks for.

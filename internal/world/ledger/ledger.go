@@ -27,6 +27,7 @@ type Ledger struct {
 	leader   string             // the host that was the last to win an election
 	runs     []*supervise.Run   // of etcd
 	versions []etcdconf.Version // of those runs
+	proxies  []string           // the names of etcd's own that have run
 
 	table   Table
 	version int  // counts all that makes a view stale that was asked for earlier

@@ -68,3 +68,16 @@ func TestAWipedClusterBeginsAnEpoch(t *testing.T) {
 		}
 	})
 }
+
+func TestAProxyNeitherExcusesTheOraclesNorKeepsThemExcused(t *testing.T) {
+	worldtest.Run(t, func(t *testing.T, fx worldtest.Fixture) {
+		var l Ledger
+		fx.AddObserver(&l)
+		worldtest.OK(t, fx.Start("n1/gateway", "n2/grpc-proxy"))
+		l.Observe(reports.Event{Kind: reports.KindStart, Program: "etcdctl", Start: &reports.Start{Args: []string{"member", "list"}}})
+		l.Observe(reports.Event{Kind: reports.KindExit, Program: "etcdctl"})
+		if _, ok := l.Adopt(reports.Table{{ID: 1}}, l.Version()); !ok {
+			t.Error("the ledger takes no table while the proxies run")
+		}
+	})
+}

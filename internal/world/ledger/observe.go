@@ -20,6 +20,7 @@ func (l *Ledger) Observe(e reports.Event) {
 			l.leader = e.Host
 		}
 	case e.Program == engine.Etcd || e.Program == engine.Client || e.Program == engine.Dig || e.Program == engine.Load:
+	case slices.Contains(l.proxies, e.Program): // they only pass on the calls of others
 	case e.Kind == reports.KindStart:
 		l.outside++
 		if changesMembers(e.Program, e.Start.Args) {
@@ -50,6 +51,14 @@ func changesMembers(program string, args []string) bool {
 // Starting notices the starts that begin a new epoch. A restore begins one when a member
 // starts on what it wrote, whoever made it and however long ago.
 func (l *Ledger) Starting(r *supervise.Run) {
+	if r.Service.IsProxy() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if !slices.Contains(l.proxies, r.Service.Program) {
+			l.proxies = append(l.proxies, r.Service.Program)
+		}
+		return
+	}
 	if !r.IsMember() {
 		return
 	}

@@ -73,7 +73,7 @@ func (j *Judge) byDesign(r *watchedRun, end *supervise.End) bool {
 	case end.MetDiskFault && (r.Config().LogFile() != "" || slices.ContainsFunc(end.Log, etcdlog.BlamesDisk)):
 		return true // a log file on a broken disk takes no line
 	case !r.IsMember():
-		return end.Code == 0
+		return end.Code == 0 || end.LostChild
 	case j.wasRemoved(r.MemberID()) || slices.ContainsFunc(end.Log, etcdlog.WasRemoved):
 		return true
 	}

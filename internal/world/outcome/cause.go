@@ -12,8 +12,9 @@ type Kind string
 
 // The failures of assertions and requests.
 const (
-	LineFailed    Kind = "line-failed" // any other; the subject is the command, or the place in a Go scenario
-	WrongState    Kind = "wrong-state" // a process is not as wanted; the subject is its state
+	LineFailed    Kind = "line-failed"   // any other; the subject is the command, or the place in a Go scenario
+	WrongState    Kind = "wrong-state"   // a process is not as wanted; the subject is its state
+	WrongVersion  Kind = "wrong-version" // of the cluster or a storage; the subject is what a member holds
 	Unhealthy     Kind = "unhealthy"
 	NoAnswer      Kind = "no-answer" // the subject is the question
 	Refused       Kind = "refused"   // the subject is the request
@@ -106,7 +107,7 @@ func (c Cause) SameAs(other Cause) bool {
 // did not come about, which any breach may explain.
 func (k Kind) IsBreach() bool {
 	switch k {
-	case "", LineFailed, WrongState, Unhealthy, NoAnswer, Refused, CommandFailed, WrongTable, TablesDiffer, StrayMember,
+	case "", LineFailed, WrongState, WrongVersion, Unhealthy, NoAnswer, Refused, CommandFailed, WrongTable, TablesDiffer, StrayMember,
 		Alarmed, LearnerBehind, Liveness, IdleLoad:
 		return false
 	}

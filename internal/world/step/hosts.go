@@ -20,6 +20,7 @@ const (
 	Crash    Verb = "crash"
 	Pause    Verb = "pause"
 	Resume   Verb = "resume"
+	PowerOn  Verb = "poweron"
 	PowerOff Verb = "poweroff"
 	Wipe     Verb = "wipe"
 	Join     Verb = "join"
@@ -50,6 +51,8 @@ func (s OnHosts) Apply(t Target) error {
 		return t.Pause(s.Hosts...)
 	case Resume:
 		return t.Resume(s.Hosts...)
+	case PowerOn:
+		return t.PowerOn(s.Hosts...)
 	case PowerOff:
 		return t.PowerOff(s.Hosts...)
 	case Wipe:
@@ -61,6 +64,17 @@ func (s OnHosts) Apply(t Target) error {
 	}
 	return outcome.Harnessf("there is no step %q", s.Verb)
 }
+
+// OnProgram is a verb with -program.
+type OnProgram struct {
+	Verb          Verb
+	Program, Host string
+}
+
+func (s OnProgram) String() string { return line(string(s.Verb), "-program="+s.Program, s.Host) }
+
+// Apply calls the method that the verb names.
+func (s OnProgram) Apply(t Target) error { return s.Verb.On(s.Host + "/" + s.Program).Apply(t) }
 
 // PowerLoss is "poweroff" with a choice of what the disks lose.
 type PowerLoss struct {

@@ -34,6 +34,7 @@ type Target interface {
 	Crash(hosts ...string) error
 	Pause(hosts ...string) error
 	Resume(hosts ...string) error
+	PowerOn(hosts ...string) error
 	PowerOff(hosts ...string) error
 	PowerOffLosing(loss engine.Loss, hosts ...string) error
 	Reboot(opts supervise.RebootOptions, hosts ...string) error
@@ -62,6 +63,11 @@ type Target interface {
 	DemandShutdowns()
 	Maintain(host string, task cluster.Task) error
 	Setenv(host string, vars ...string) error
+
+	SetVersion(version string, hosts ...string) error
+	ClusterVersion(minor int, downgrading bool, hosts ...string) error
+	EnableDowngrade(host string, minor int) error
+	CancelDowngrade(host string) error
 
 	Sleep(time.Duration) error
 	Eventually(within time.Duration, check func() error) error

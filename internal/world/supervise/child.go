@@ -10,8 +10,8 @@ import (
 
 // A lineage says where a process comes from.
 type lineage struct {
-	service bool // it is a service's process, or descends from one
-	run     *Run // nil unless it is that run's own process
+	origin *Run // that of the service whose process it is, or descends from; else nil
+	run    *Run // nil unless it is that run's own process
 }
 
 // equip gives a process its host's version of etcd, and the functions through which it reaches the supervisor.
@@ -38,12 +38,12 @@ func (h *Host) startChild(c engine.Child, from lineage) error {
 	spec := h.equip(c.Spec, from)
 	cfg, isServer := h.serverConfig(spec)
 	switch {
-	case !isServer || !from.service:
+	case !isServer || from.origin == nil:
 	case from.run != nil:
 		from.run.becomeMember(cfg)
 		spec.Apart = servesProfiles(cfg)
 	case h.Member().Live() == nil:
-		return h.service(engine.Etcd).adopt(cfg, func(own engine.Spec) (engine.Process, error) {
+		return h.service(engine.Etcd).adopt(cfg, from.origin, func(own engine.Spec) (engine.Process, error) {
 			own.Args = spec.Args
 			return c.Start(own)
 		})
@@ -65,12 +65,31 @@ func (h *Host) serverConfig(spec engine.Spec) (etcdconf.Config, bool) {
 }
 
 // adopt makes a program's child a run of the service. It needs the host's power lock.
-func (s *Service) adopt(cfg etcdconf.Config, start func(engine.Spec) (engine.Process, error)) error {
+func (s *Service) adopt(cfg etcdconf.Config, parent *Run, start func(engine.Spec) (engine.Process, error)) error {
 	s.sv.mu.Lock()
 	s.embedded, s.managed, s.finished = &cfg, true, nil
 	s.requests++
 	s.sv.mu.Unlock()
-	return s.begin(&Run{config: cfg, Adopted: true}, start)
+	return s.begin(&Run{config: cfg, Adopted: true, parent: parent}, start)
+}
+
+// starter returns the service whose child the latest run was, or else s itself.
+func (s *Service) starter() *Service {
+	s.sv.mu.Lock()
+	defer s.sv.mu.Unlock()
+	if s.latest != nil && s.latest.parent != nil {
+		return s.latest.parent.Service
+	}
+	return s
+}
+
+// lostChild reports whether the run's child was the host's member, and was stopped or killed by the
+// scenario or met a broken disk. It needs Supervisor.mu held.
+func (r *Run) lostChild() bool {
+	return slices.ContainsFunc(r.Host.services, func(s *Service) bool {
+		child := s.latest
+		return child != nil && child.parent == r && (child.stopping || child.killed || child.metDiskFault)
+	})
 }
 
 // servesProfiles reports whether etcd would report on the whole OS process that it runs in.

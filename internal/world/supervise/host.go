@@ -2,6 +2,7 @@ package supervise
 
 import (
 	"net/netip"
+	"slices"
 	"sync"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
@@ -28,7 +29,7 @@ type Host struct {
 	atBoot     []*Service // the programs that start with the host
 	embedder   *Service   // the program that has embedded etcd, if any
 	version    string     // as the scenario names it; "" for the engine's
-	release    string     // what that stands for, if the engine knows
+	release    Release    // what that stands for; zero until one is named
 }
 
 // AddHost makes a machine that is powered on. Its name and addresses must be free.
@@ -69,6 +70,13 @@ func (h *Host) Addrs() []netip.Addr {
 	h.sv.mu.Lock()
 	defer h.sv.mu.Unlock()
 	return h.addrs
+}
+
+// Services returns the programs that the host keeps, oldest first.
+func (h *Host) Services() []*Service {
+	h.sv.mu.Lock()
+	defer h.sv.mu.Unlock()
+	return slices.Clone(h.services)
 }
 
 // File returns the name in the work directory of a path that is used from the working directory dir.

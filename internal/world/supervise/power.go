@@ -39,6 +39,9 @@ func (h *Host) bootPrograms() []*Service {
 	return slices.Clone(h.atBoot)
 }
 
+// PowerOn powers the hosts on if they are off, and starts the programs that start with them.
+func (sv *Supervisor) PowerOn(names ...string) error { return sv.EachHost(names, (*Host).boot) }
+
 // PowerOff silences all the hosts at once. Writes that were not synced may be lost or torn.
 func (sv *Supervisor) PowerOff(names ...string) error {
 	return sv.PowerOffLosing(engine.LoseWrites, names...)
@@ -124,12 +127,13 @@ func (sv *Supervisor) Reboot(opts RebootOptions, names ...string) error {
 		if err := sv.Sleep(opts.Down); err != nil {
 			return err
 		}
+		starter := s.starter()
 		sv.mu.Lock()
-		wanted := len(programs) == 0 || s.wanted && !s.managed
+		wanted := len(programs) == 0 || s.wanted && !s.managed || starter != s
 		sv.mu.Unlock()
 		if err := h.boot(); err != nil || !wanted {
 			return err
 		}
-		return s.start()
+		return starter.start()
 	})
 }

@@ -50,6 +50,9 @@ func (l localEtcd) Start(args []string) error {
 
 func (l localEtcd) Embedded(flags []string) {
 	if r := l.run; r != nil {
+		r.sv.mu.Lock()
+		r.Service.linksEtcd = true
+		r.sv.mu.Unlock()
 		r.becomeMember(etcdconf.Config{Launch: etcdconf.Launch{Flags: flags, Dir: r.Config().Dir}})
 	}
 }

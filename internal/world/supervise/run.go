@@ -30,9 +30,10 @@ type Run struct {
 	// Request tells which request to start the run answers. Automatic restarts share it.
 	Request int
 
-	sv    *Supervisor
-	done  chan struct{} // closed once exit is set
-	rules systemd.Rules // those of its start
+	sv     *Supervisor
+	parent *Run          // the service's, if Adopted
+	done   chan struct{} // closed once exit is set
+	rules  systemd.Rules // those of its start
 
 	memberID atomic.Uint64
 	logFile  logFile
@@ -50,6 +51,7 @@ type Run struct {
 	restarts     bool // the policy answers its end
 	metDiskFault bool
 	asserted     bool // the scenario expected its exit
+	bereft       bool // see End.LostChild
 	exit         *reports.Exit
 }
 
@@ -88,7 +90,9 @@ type End struct {
 	MetDiskFault bool // the disk was full or failing at some time during the run
 	// Requeued says that systemd stopped it while it waited for its cluster, and starts it again.
 	Requeued bool
-	Log      []string // all that the process printed
+	// LostChild says that the member which it had started was ended by the scenario, or met a broken disk.
+	LostChild bool
+	Log       []string // all that the process printed
 }
 
 // End returns how the run ended, or nil if it has not, or if it never had a process.
@@ -99,7 +103,7 @@ func (r *Run) End() *End {
 		return nil
 	}
 	requeued := r.timedOut && r.restarts && r.rules.Readiness == systemd.ReadyOnNotice && r.Service.count.refusal == ""
-	return &End{Requeued: requeued, Exit: *r.exit, Asserted: r.asserted, MetDiskFault: r.metDiskFault, Log: r.log.lines}
+	return &End{Requeued: requeued, LostChild: r.bereft, Exit: *r.exit, Asserted: r.asserted, MetDiskFault: r.metDiskFault, Log: r.log.lines}
 }
 
 // Ending completes "etcd on n1 ...", for a run that has ended.

@@ -22,6 +22,7 @@ type Service struct {
 	overrides    etcdconf.Words   // flags that a program gave for the current start
 	embedded     *etcdconf.Config // of the etcd that the program last started inside itself
 	managed      bool             // a program has started it
+	linksEtcd    bool             // see LinksEtcd
 	wanted       bool             // the scenario has started it
 	restart      Restart
 	restartDelay time.Duration
@@ -86,6 +87,27 @@ func (s *Service) HasRun() bool {
 	s.sv.mu.Lock()
 	defer s.sv.mu.Unlock()
 	return s.latest != nil
+}
+
+// IsActive reports whether the service runs, or its restart policy is about to start it.
+func (s *Service) IsActive() bool {
+	s.sv.mu.Lock()
+	defer s.sv.mu.Unlock()
+	return s.live() || s.latest != nil && s.latest.restarts && s.latest.Request == s.requests
+}
+
+// IsManaged reports whether a program starts the service's etcd, and so decides its flags.
+func (s *Service) IsManaged() bool {
+	s.sv.mu.Lock()
+	defer s.sv.mu.Unlock()
+	return s.managed || s.Program != engine.Etcd
+}
+
+// LinksEtcd reports whether the program has an etcd inside itself, and so runs no release of its host's.
+func (s *Service) LinksEtcd() bool {
+	s.sv.mu.Lock()
+	defer s.sv.mu.Unlock()
+	return s.linksEtcd
 }
 
 // Restarts reports whether the service has a policy that may start it again.

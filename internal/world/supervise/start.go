@@ -13,8 +13,12 @@ import (
 
 // Start powers the hosts on if need be, starts each service unless it runs, and returns
 // at once. An etcd that one of the host's boot programs manages is left to that program.
+// If it was a service's child, that service is started in its place.
 func (sv *Supervisor) Start(names ...string) error {
 	return sv.EachService(names, func(s *Service) error {
+		if slices.Contains(names, s.Host.Name) {
+			s = s.starter()
+		}
 		sv.mu.Lock()
 		leftToProgram := s.managed && len(s.Host.atBoot) > 0 && slices.Contains(names, s.Host.Name)
 		s.wanted = s.wanted || !leftToProgram
@@ -108,7 +112,7 @@ func (s *Service) begin(r *Run, start func(engine.Spec) (engine.Process, error))
 		Output:  func(_ engine.Stream, line []byte) { r.onLine(line) },
 		Ready:   r.onReady(),
 		Syncing: func() { r.reach(func(c Cue) bool { return c == Sync{} }) },
-	}, lineage{service: true, run: r}))
+	}, lineage{origin: r, run: r}))
 
 	sv.mu.Lock()
 	paused := r.paused
@@ -135,14 +139,14 @@ func (s *Service) begin(r *Run, start func(engine.Spec) (engine.Process, error))
 
 // command returns the program that the service runs, and what comes before its flags.
 func (s *Service) command() (program string, args []string) {
-	if s.isProxy() {
+	if s.IsProxy() {
 		return engine.Etcd, []string{s.Program, "start"}
 	}
 	return s.Program, nil
 }
 
-// isProxy is false for a user's program that has the name of one.
-func (s *Service) isProxy() bool {
+// IsProxy reports whether the service is etcd's gateway or gRPC proxy. It is false for a user's program that has the name of one.
+func (s *Service) IsProxy() bool {
 	return slices.Contains(engine.Proxies(), s.Program) && !s.sv.IsUsers(s.Program)
 }
 
@@ -172,7 +176,7 @@ func (r *Run) watch() {
 	sv.mu.Lock()
 	// A panic is the program's own doing, even on its way down.
 	exit.Asked = exit.Panic == "" && (r.stopping || r.killed || r.Adopted && exit.Signal != "")
-	r.exit, r.paused, s.finished = exit, false, r
+	r.exit, r.paused, s.finished, r.bereft = exit, false, r, r.lostChild()
 	if exit.Panic != "" {
 		s.panicked = append(s.panicked, r)
 	}

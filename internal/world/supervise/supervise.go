@@ -74,6 +74,7 @@ type Supervisor struct {
 	hosts    []*Host
 	logBytes int
 	facts    []Fact
+	releases []Release     // that hosts were set to
 	halted   chan struct{} // nil unless Always waits for it
 	aborted  error         // why the run cannot go on
 	aborting chan struct{} // closed with that
