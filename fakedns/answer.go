@@ -54,7 +54,13 @@ func (s *Server) answer(reply *dns.Msg, client string, tcp bool, size int) ([]by
 		Client: client, Name: plainName(name), Type: dns.Type(question.Qtype).String(),
 		TCP: tcp, Spoiled: failure != "", Delay: delay,
 	}
+	cache, key := s.cacheFor(client, question)
+	if failure == Truncate || failure == DropTCP || question.Qclass != dns.ClassINET { // these lie between the client and its cache
+		cache = nil
+	}
 	switch {
+	case cache != nil && cache.recall(key, reply):
+		q.Cached, q.Spoiled, q.Delay = true, false, 0
 	case failure == Drop, failure == DropTCP:
 		q.Result = "DROPPED"
 		return nil, q
@@ -70,6 +76,10 @@ func (s *Server) answer(reply *dns.Msg, client string, tcp bool, size int) ([]by
 	default:
 		s.store.resolve(reply, client)
 	}
+	if cache != nil && !q.Cached {
+		cache.keep(key, reply)
+	}
+	s.shuffle(client, name, reply.Answer)
 	reply.Truncate(size)
 	q.Result = dns.RcodeToString[reply.Rcode]
 	if reply.Truncated {

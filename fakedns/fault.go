@@ -42,6 +42,7 @@ type Fault struct {
 	Delay   time.Duration // how long the reply is held back
 	Name    string        // the name asked for; "*.NAME" for all beneath it; empty for any
 	Clients []string      // empty for all
+	Shuffle bool          // the records of each answer come in a new order
 }
 
 // Validate returns the error that [Server.Inject] would.
@@ -49,7 +50,7 @@ func (f Fault) Validate() error {
 	switch f.Failure {
 	case ServFail, Refused, NXDomain, Drop, Truncate, DropTCP:
 	case "":
-		if f.Delay == 0 {
+		if f.Delay == 0 && !f.Shuffle {
 			return errors.New("a DNS fault needs a failure or a delay above zero")
 		}
 	default:
@@ -102,6 +103,17 @@ func (s *Server) faultsFor(client, name string, tcp bool) (failure Failure, dela
 		}
 	}
 	return failure, delay
+}
+
+// shuffle leaves the aliases that lead to the records in their order.
+func (s *Server) shuffle(client, name string, answer []dns.RR) {
+	if !slices.ContainsFunc(s.faults, func(f Fault) bool { return f.Shuffle && f.matches(client, name) }) {
+		return
+	}
+	for len(answer) > 0 && answer[0].Header().Rrtype == dns.TypeCNAME {
+		answer = answer[1:]
+	}
+	s.order.Shuffle(len(answer), func(i, j int) { answer[i], answer[j] = answer[j], answer[i] })
 }
 
 func (f Fault) matches(client, name string) bool {

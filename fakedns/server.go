@@ -9,6 +9,7 @@ package fakedns
 
 import (
 	"io"
+	"math/rand/v2"
 	"net/netip"
 	"slices"
 	"strings"
@@ -31,6 +32,8 @@ type Options struct {
 	// LogSize is how many of the latest queries [Server.Queries] returns. Zero
 	// means DefaultLogSize, and a negative number none.
 	LogSize int
+	// Seed decides the orders that [Fault.Shuffle] gives.
+	Seed uint64
 }
 
 // A Query is one question and its fate.
@@ -44,11 +47,16 @@ type Query struct {
 	Answers []string      // the data of each record sent, aliases included
 	Spoiled bool          // a fault decided the result
 	Delay   time.Duration // how long a fault held the reply back
+	Cached  bool          // the answer came from a [Cache]
 }
 
 // String returns the query on one line, without its time.
 func (q Query) String() string {
-	return strings.TrimSpace(strings.Join([]string{q.Client, q.Type, q.Name, q.Result, strings.Join(q.Answers, ", ")}, " "))
+	line := strings.TrimSpace(strings.Join([]string{q.Client, q.Type, q.Name, q.Result, strings.Join(q.Answers, ", ")}, " "))
+	if q.Cached {
+		line += " (cached)"
+	}
+	return line
 }
 
 // A Server answers DNS questions. Its methods are safe for concurrent use.
@@ -61,6 +69,8 @@ type Server struct {
 	mu      sync.Mutex
 	store   store
 	faults  []Fault
+	caches  []*cache
+	order   *rand.Rand
 	log     []Query
 	sockets []io.Closer
 	err     error // why a socket stopped serving
@@ -73,6 +83,7 @@ func New(opts Options) *Server {
 	}
 	return &Server{
 		opts:    opts,
+		order:   rand.New(rand.NewPCG(opts.Seed, 0)),
 		closed:  make(chan struct{}),
 		delayed: make(chan struct{}, maxDelayed),
 		store:   store{at: map[node][]stored{}, below: map[node]int{}},

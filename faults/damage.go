@@ -3,6 +3,7 @@ package faults
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"strconv"
 	"strings"
@@ -21,10 +22,11 @@ const (
 // MaxFlips is the most bits that one [Damage] inverts.
 const MaxFlips = 4096
 
-// An Offset is a place in a file. At most one of its fields is set.
+// An Offset is a place in a file's content, which ends where only zeros follow: etcd allocates
+// its files ahead. At most one of its fields is set.
 type Offset struct {
 	Bytes   Size // from the start, or if negative from the end
-	Percent int  // of the file's length
+	Percent int  // of the content's length
 }
 
 func (o Offset) String() string {
@@ -34,7 +36,7 @@ func (o Offset) String() string {
 	return o.Bytes.String()
 }
 
-// In returns the place in a file of this length. It may lie outside the file.
+// In returns the place in content of this length. It may lie outside that.
 func (o Offset) In(length int64) int64 {
 	if o.Bytes < 0 {
 		return length + int64(o.Bytes)
@@ -45,7 +47,8 @@ func (o Offset) In(length int64) int64 {
 // Damage changes a file of each host, once and durably.
 type Damage struct {
 	Hosts []string
-	// Path is a full path on the host. If its last part has a *, the last name that matches is meant.
+	// Path is a full path on the host, or one in the member's data directory, such as member/snap/db.
+	// If its last part has a *, the last name that matches is meant.
 	Path   string
 	Harm   Harm
 	At     Offset
@@ -81,10 +84,12 @@ func (f Damage) Validate() error {
 	switch {
 	case f.Harm != Cut && f.Harm != Zero && f.Harm != Flip:
 		return fmt.Errorf("unknown harm %q; want cut, zero or flip", f.Harm)
-	case !path.IsAbs(f.Path) || badPattern != nil || strings.Contains(path.Dir(f.Path), "*") || strings.ContainsAny(f.Path, "\r\n"):
-		return fmt.Errorf("the path is %q; want a full path on the host, with a * only in its last part, such as /var/lib/etcd/member/wal/*.wal", f.Path)
+	case !path.IsAbs(f.Path) && !fs.ValidPath(f.Path) || badPattern != nil || strings.Contains(path.Dir(f.Path), "*") || strings.ContainsAny(f.Path, "\r\n"):
+		return fmt.Errorf("the path is %q; want a full path on the host or one in the data directory, "+
+			"with a * only in its last part, such as member/wal/*.wal", f.Path)
 	case f.At.Percent < 0 || f.At.Percent > 99 || f.At.Percent != 0 && f.At.Bytes != 0 || f.At.Bytes > MaxSize || f.At.Bytes < -MaxSize:
-		return fmt.Errorf("the offset is %v; want bytes from the start, bytes from the end or a percentage below 100, such as 4096, -512 or 50%%", f.At)
+		return fmt.Errorf("the offset is %v; want bytes from the start, bytes from the end or a percentage below 100, "+
+			"such as 4096, -512 or 50%%", f.At)
 	case f.Length < 0 || f.Length > MaxSize:
 		return fmt.Errorf("the length is %v; want one from 1 to %v", f.Length, Size(MaxSize))
 	case f.Harm == Cut && f.Length != 0:

@@ -77,7 +77,7 @@ func (f LimitHeal) Validate() error { return needHosts(f.Hosts) }
 // MaxPointTime is the most that [CPUSlow] may charge.
 const MaxPointTime = time.Second
 
-// CPUSlow gives each host one slow processor, on which etcd needs Point to get from one of the
+// CPUSlow gives each etcd of the hosts one slow processor, on which it needs Point to get from one of the
 // points in its code to the next. Its goroutines take turns on it.
 type CPUSlow struct {
 	Hosts []string

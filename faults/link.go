@@ -57,7 +57,7 @@ func (f MTU) Validate() error {
 }
 
 // NoRoute puts the hosts on one subnet with all others. A connection to a host that is off, or to an
-// address that nobody has, then fails after 3 seconds with "no route to host", in place of silence.
+// address that nobody has, then fails within 3 seconds with "no route to host", in place of silence.
 type NoRoute struct{ Hosts []string }
 
 func (f NoRoute) String() string { return "net no-route " + list(f.Hosts) }

@@ -10,13 +10,10 @@ import (
 type DNSCache struct {
 	For []string // the hosts that ask; none means all
 	// Negative is how long a negative answer is kept, whatever the SOA record says. If it is zero
-	// and there is no such record, that is [DefaultNegativeTTL].
+	// and there is no such record, that is five minutes.
 	Negative time.Duration
 	Max      time.Duration // the longest that any answer is kept; zero for no bound
 }
-
-// DefaultNegativeTTL is how long [DNSCache] keeps a negative answer unless it is told.
-const DefaultNegativeTTL = 5 * time.Minute
 
 func (f DNSCache) String() string {
 	options := ""

@@ -66,6 +66,8 @@ type Exit struct {
 	Signal string `json:"signal,omitempty"` // "terminated" or "killed"
 	Panic  string `json:"panic,omitempty"`
 	Asked  bool   `json:"asked,omitempty"` // the scenario stopped it
+	// OutOfMemory says that it was killed because it held more than "limit memory" allows.
+	OutOfMemory bool `json:"out_of_memory,omitempty"`
 }
 
 // Fault is an injected fault of the network, DNS, a disk, a clock or a host's resources.
@@ -85,4 +87,5 @@ type Query struct {
 	Answers []string      `json:"answers,omitempty"` // the data of each record, such as "0 0 2380 n1.example.test."
 	Spoiled bool          `json:"spoiled,omitempty"` // a fault decided the result
 	Delay   time.Duration `json:"delay,omitempty"`   // how long a fault held the reply back
+	Cached  bool          `json:"cached,omitempty"`  // the answer came from a resolver's cache
 }

@@ -46,6 +46,9 @@ type ClientOptions struct {
 	KeepAlive      time.Duration // between pings, and the wait for each; gRPC's minimum is 10 s
 	RequireLeader  bool          // requests and watches fail on a member without a leader
 	User, Password string
+	// Count, if set, opens that many clients, up to 5000. Each holds a connection and a watch, and
+	// requests go through the first. OpenClient then waits up to 5 s for etcd to serve them.
+	Count int
 }
 
 // A Client is a long-lived client/v3 that runs on a host, with that host's
@@ -60,6 +63,12 @@ func (w *World) OpenClient(host string, opts ClientOptions) (*Client, error) {
 	}
 	return &Client{session}, nil
 }
+
+// Served returns how many of the clients that [ClientOptions.Count] asks for have got their watch.
+func (c *Client) Served() (int, error) { return c.session.Served() }
+
+// Close ends the client, and its connections.
+func (c *Client) Close() error { return c.session.Close() }
 
 // Get returns the value of a key, and fails if there is none.
 func (c *Client) Get(key string) (string, error) { return c.session.Get(key) }

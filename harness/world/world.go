@@ -94,7 +94,7 @@ func New(cfg Config) (*World, error) {
 		ledger:  &ledger.Ledger{},
 	}
 	w.hosts.AddObserver(w.ledger) // before the judge, which reads it
-	w.infra = infra.New(w.hosts)
+	w.infra = infra.New(w.hosts, cfg.Seed)
 	w.provision = provision.New(w.hosts, w.infra)
 	w.cluster = cluster.New(w.hosts, w.provision, w.ledger)
 	w.clients = client.NewRunner(w.hosts)

@@ -52,6 +52,10 @@ type Link struct {
 	Loss     float64       // the share of packets that is stopped, from 0 to 1
 	Reject   bool          // answer a stopped packet with a reset
 	Delay    time.Duration // added to each packet that passes
+	Rate     int64         // the bytes that pass in a second, headers included; zero for no bound
+	MTU      int           // a larger packet vanishes; zero for no bound
+	// NoRoute has no To. It tells From when it connects to an address that no running host has.
+	NoRoute bool
 }
 
 // A Host is one machine.
@@ -74,6 +78,8 @@ type Host interface {
 	Settle(path string)
 	SetAddrs(addrs []netip.Addr) error
 	SetDisk(disk Disk) error
+	// SetLimits acts on the processes that run, too.
+	SetLimits(limits Limits) error
 	// StepClock moves the wall clock by offset. The monotonic clock stays.
 	StepClock(offset time.Duration) error
 }
@@ -95,8 +101,16 @@ func (l Loss) IsHarsh() bool { return l == LoseStrict || l == LoseAll }
 // Disk is the condition of a host's disk. The zero value is a healthy one.
 type Disk struct {
 	SyncTime time.Duration // how long a sync takes; zero for the usual time
+	Rate     int64         // the bytes that syncs write in a second; zero for no bound
 	Full     bool          // writes and new files fail with ENOSPC
 	Failing  bool          // writes and syncs fail with EIO
+}
+
+// Limits bound each process of a host. A zero field is no bound.
+type Limits struct {
+	OpenFiles int           // files and sockets; it wins over Spec.OpenFiles
+	Memory    int64         // a service that holds more bytes is killed; needs [MemoryLimits]
+	PointTime time.Duration // what each point in etcd's code takes; needs [Points]
 }
 
 // Stream is standard output or standard error.
@@ -116,6 +130,8 @@ type Spec struct {
 	Dir     string    // the working directory on the host; "" for the root
 	Version string    // a release or a binary in place of the default
 	Stdin   io.Reader // nil reads as empty
+	// OpenFiles limits its files and sockets, and those of its children. Zero leaves the usual limit.
+	OpenFiles int
 	// Apart asks the simulator to give one of etcd's programs all its package variables to itself.
 	Apart bool
 	// Service says that the processes that it has started are killed when it ends, as under systemd.
@@ -179,6 +195,8 @@ type Exit struct {
 	Code   int    // -1 after a signal; 2 after a panic
 	Signal Signal // Terminate or Kill, if one of them or a power loss ended it
 	Panic  string // the first line of a panic or fatal error, such as "panic: boom"
+	// OutOfMemory says that it was killed because it held more than Limits.Memory.
+	OutOfMemory bool
 }
 
 // Binaries are the absolute paths of the programs of one real etcd.

@@ -79,6 +79,8 @@ func (*host) Dial(context.Context, netip.AddrPort) (net.Conn, error) {
 	return nil, errors.New("puppet hosts have no network")
 }
 
+func (*host) SetLimits(engine.Limits) error { return nil }
+
 func (*host) Listen(netip.AddrPort) (engine.Listener, error) { return nil, engine.ErrUnsupported }
 
 func (*host) Connect(context.Context, netip.AddrPort) (engine.Conn, error) {

@@ -176,7 +176,7 @@ func (e *realEngine) SetLinks(links []engine.Link) error {
 		if link.Delay != 0 {
 			return fmt.Errorf("delaying packets: %w", engine.ErrUnsupported)
 		}
-		if err := e.checkHosts(link.From, link.To); err != nil {
+		if err := e.checkHosts(link.From, cmp.Or(link.To, link.From)); err != nil {
 			return err
 		}
 	}
@@ -190,16 +190,24 @@ func (e *realEngine) SetLinks(links []engine.Link) error {
 // filter puts links in force for the addresses that the hosts have now.
 func (e *realEngine) filter(links []engine.Link) error {
 	var rules []rule
+	var told []netip.Addr
 	for _, link := range links {
+		if link.NoRoute {
+			told = append(told, e.hosts[link.From].addrs...)
+			continue
+		}
 		for _, from := range e.hosts[link.From].addrs {
 			for _, to := range e.hosts[link.To].addrs {
-				if from.Is4() == to.Is4() && link.Loss > 0 {
+				if from.Is4() == to.Is4() && (link.Loss > 0 || link.MTU > 0) {
 					rules = append(rules, rule{from, to, link})
 				}
 			}
 		}
 	}
-	return e.network.firewall.replace(rules)
+	if err := e.network.firewall.replace(rules, told); err != nil {
+		return err
+	}
+	return errors.Join(e.network.setSearching(len(told) > 0), e.shape(links))
 }
 
 func (e *realEngine) checkHosts(names ...string) error {

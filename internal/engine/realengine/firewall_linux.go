@@ -23,6 +23,7 @@ type firewall struct {
 	conn    *nftables.Conn
 	table   *nftables.Table
 	forward *nftables.Chain // jumps to faults
+	output  *nftables.Chain
 	faults  *nftables.Chain // nil at first
 	chains  int             // how many were ever made for faults
 }
@@ -45,16 +46,30 @@ func newFirewall() (*firewall, error) {
 		})
 	}
 	f.forward = hook("forward", nftables.ChainHookForward)
-	// The bridge sends no ICMP, so an address that nobody has is silent.
-	output := hook("output", nftables.ChainHookOutput)
-	for _, protocol := range []byte{unix.IPPROTO_ICMP, unix.IPPROTO_ICMPV6} {
-		f.add(output, metaIs(expr.MetaKeyL4PROTO, protocol), drop())
-	}
+	f.output = hook("output", nftables.ChainHookOutput)
+	f.silence(nil)
 	return f, f.commit()
 }
 
+// silence keeps the bridge from sending ICMP, so an address that nobody has is silent. Only the
+// addresses in told hear that a destination is unreachable.
+func (f *firewall) silence(told []netip.Addr) {
+	f.conn.FlushChain(f.output)
+	for _, addr := range told {
+		protocol, unreachable := byte(unix.IPPROTO_ICMPV6), byte(1)
+		if addr.Is4() {
+			protocol, unreachable = unix.IPPROTO_ICMP, 3
+		}
+		f.add(f.output, metaIs(expr.MetaKeyL4PROTO, protocol), headerIs(expr.PayloadBaseTransportHeader, 0, []byte{unreachable}),
+			addressIs(destination, addr), []expr.Any{&expr.Verdict{Kind: expr.VerdictAccept}})
+	}
+	for _, protocol := range []byte{unix.IPPROTO_ICMP, unix.IPPROTO_ICMPV6} {
+		f.add(f.output, metaIs(expr.MetaKeyL4PROTO, protocol), drop())
+	}
+}
+
 // replace fills a new chain, and then switches to it in one step.
-func (f *firewall) replace(rules []rule) error {
+func (f *firewall) replace(rules []rule, told []netip.Addr) error {
 	f.chains++
 	next := f.conn.AddChain(&nftables.Chain{Name: fmt.Sprint("faults", f.chains), Table: f.table})
 	for i, r := range rules {
@@ -80,7 +95,8 @@ func (f *firewall) replace(rules []rule) error {
 		return err
 	}
 	f.faults = next
-	return nil
+	f.silence(told)
+	return f.commit()
 }
 
 func (f *firewall) add(chain *nftables.Chain, parts ...[]expr.Any) {
@@ -96,15 +112,10 @@ func (f *firewall) commit() error {
 
 // match selects the packets that the rule stops.
 func (r rule) match() []expr.Any {
-	family, sourceOffset := byte(unix.NFPROTO_IPV6), uint32(8)
-	if r.from.Is4() {
-		family, sourceOffset = unix.NFPROTO_IPV4, 12
+	match := slices.Concat(addressIs(source, r.from), addressIs(destination, r.to))
+	if r.link.MTU != 0 {
+		return append(match, longerThan(r.link.MTU, r.from)...)
 	}
-	match := slices.Concat(
-		metaIs(expr.MetaKeyNFPROTO, family),
-		headerIs(expr.PayloadBaseNetworkHeader, sourceOffset, r.from.AsSlice()),
-		headerIs(expr.PayloadBaseNetworkHeader, sourceOffset+uint32(r.from.BitLen()/8), r.to.AsSlice()),
-	)
 	if r.link.Port != 0 {
 		match = append(match, headerIs(expr.PayloadBaseTransportHeader, 2, binary.BigEndian.AppendUint16(nil, r.link.Port))...)
 	}
@@ -114,6 +125,34 @@ func (r rule) match() []expr.Any {
 			&expr.Cmp{Op: expr.CmpOpLt, Register: 1, Data: binary.BigEndian.AppendUint32(nil, uint32(r.link.Loss*math.MaxUint32))})
 	}
 	return match
+}
+
+// The two addresses of a packet, in the order of its header.
+const (
+	source = iota
+	destination
+)
+
+func addressIs(which int, addr netip.Addr) []expr.Any {
+	family, offset := byte(unix.NFPROTO_IPV6), 8
+	if addr.Is4() {
+		family, offset = unix.NFPROTO_IPV4, 12
+	}
+	offset += which * addr.BitLen() / 8
+	return slices.Concat(metaIs(expr.MetaKeyNFPROTO, family), headerIs(expr.PayloadBaseNetworkHeader, uint32(offset), addr.AsSlice()))
+}
+
+// longerThan goes by the length in the header, which in IPv6 leaves out the header itself. A train
+// of packets that the kernel has not split yet holds a full one, and is stopped whole.
+func longerThan(size int, from netip.Addr) []expr.Any {
+	offset := uint32(2)
+	if from.Is6() {
+		offset, size = 4, size-40
+	}
+	return []expr.Any{
+		&expr.Payload{DestRegister: 1, Base: expr.PayloadBaseNetworkHeader, Offset: offset, Len: 2},
+		&expr.Cmp{Op: expr.CmpOpGt, Register: 1, Data: binary.BigEndian.AppendUint16(nil, uint16(size))},
+	}
 }
 
 func metaIs(key expr.MetaKey, value byte) []expr.Any {

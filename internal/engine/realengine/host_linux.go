@@ -1,6 +1,7 @@
 package realengine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,7 @@ type host struct {
 	port      *port // nil while the power is off
 	processes map[*process]bool
 	listeners []*listener
+	limits    engine.Limits
 }
 
 func (h *host) Start(spec engine.Spec) (engine.Process, error) {
@@ -39,6 +41,7 @@ func (h *host) Start(spec engine.Spec) (engine.Process, error) {
 	request := launch{
 		root: h.root, hostname: h.name, dir: spec.Dir,
 		program: spec.Program, binary: binary, env: spec.Env, args: spec.Args,
+		openFiles: cmp.Or(h.limits.OpenFiles, spec.OpenFiles),
 	}
 	var sockets []io.Closer
 	if spec.Ready != nil {
@@ -55,6 +58,7 @@ func (h *host) Start(spec engine.Spec) (engine.Process, error) {
 		return nil, fmt.Errorf("starting %s on %s: %w", spec.Program, h.name, err)
 	}
 	h.processes[p] = true
+	p.limitMemory(h.limits.Memory)
 	go func() {
 		p.run()
 		closeAll(sockets)
@@ -174,7 +178,7 @@ func (h *host) PowerOn() (err error) {
 			return err
 		}
 	}
-	return nil
+	return h.engine.shape(h.engine.links)
 }
 
 func (h *host) SetAddrs(addrs []netip.Addr) error {

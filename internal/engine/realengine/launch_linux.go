@@ -60,20 +60,25 @@ type launch struct {
 	program             string
 	binary              string // on the machine; "" for a tool
 	stdout, stderr      string // the paths of its output pipes
+	openFiles           int    // its limit; zero for the machine's
 	env, args           []string
 }
 
 // encode returns the launcher's command line, which carries any bytes but NUL.
 func (l launch) encode() []string {
-	fixed := []string{"etcdsim", launchMode, l.root, l.hostname, l.dir, l.program, l.binary, l.stdout, l.stderr, strconv.Itoa(len(l.env))}
+	fixed := []string{
+		"etcdsim", launchMode, l.root, l.hostname, l.dir, l.program, l.binary, l.stdout, l.stderr,
+		strconv.Itoa(l.openFiles), strconv.Itoa(len(l.env)),
+	}
 	return slices.Concat(fixed, l.env, l.args)
 }
 
 func decodeLaunch(args []string) (launch, error) {
-	if len(args) >= 8 {
-		rest := args[8:]
-		if n, err := strconv.Atoi(args[7]); err == nil && 0 <= n && n <= len(rest) {
-			return launch{args[0], args[1], args[2], args[3], args[4], args[5], args[6], rest[:n], rest[n:]}, nil
+	if len(args) >= 9 {
+		rest := args[9:]
+		files, filesErr := strconv.Atoi(args[7])
+		if n, err := strconv.Atoi(args[8]); err == nil && filesErr == nil && 0 <= n && n <= len(rest) {
+			return launch{args[0], args[1], args[2], args[3], args[4], args[5], args[6], files, rest[:n], rest[n:]}, nil
 		}
 	}
 	return launch{}, errors.New("malformed request to the launcher")
@@ -111,6 +116,9 @@ func (l launch) exec() error {
 	}
 	if err := os.Chdir(path.Join("/", l.dir)); err != nil {
 		return err
+	}
+	if err := limitOwnFiles(l.openFiles); err != nil {
+		return fmt.Errorf("limiting open files: %w", err)
 	}
 	return execFD(entry, append(image.command(l.program), l.args...), l.env)
 }

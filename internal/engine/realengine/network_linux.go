@@ -19,9 +19,10 @@ import (
 // subnets do not matter, and one firewall sees all traffic. All neighbours are
 // static: nothing waits for ARP, and no failed lookup gives an absent host away.
 type network struct {
-	bridge   netlink.Link
-	firewall *firewall
-	ports    uint32 // how many were ever attached
+	bridge    netlink.Link
+	firewall  *firewall
+	ports     uint32 // how many were ever attached
+	searching bool   // see setSearching
 }
 
 // gateway is the hosts' name for the bridge, in the family of addr. It never
@@ -97,6 +98,7 @@ type port struct {
 	space        namespace
 	outer, inner netlink.Link
 	addrs        []netip.Addr
+	rates        map[netip.Addr]int64 // by destination; nil without a queue
 }
 
 func (n *network) attach(addrs []netip.Addr) (*port, error) {

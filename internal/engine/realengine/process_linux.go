@@ -30,6 +30,12 @@ type process struct {
 
 	stopped, killed atomic.Bool // by the signals sent, which may not have acted yet
 
+	isService   bool
+	openFiles   int // its Spec's
+	maxMemory   atomic.Int64
+	memoryWatch sync.Once
+	starved     atomic.Bool // it was killed for its memory
+
 	outputMu  sync.Mutex
 	output    func(engine.Stream, []byte)
 	panicLine string
@@ -45,7 +51,7 @@ func startProcess(request launch, space namespace, spec engine.Spec) (_ *process
 			closeAll(ours)
 		}
 	}()
-	p := &process{space: space, output: spec.Output, done: make(chan struct{})}
+	p := &process{space: space, output: spec.Output, done: make(chan struct{}), isService: spec.Service, openFiles: spec.OpenFiles}
 	pipes, err := os.MkdirTemp(pipeDir, "")
 	if err != nil {
 		return nil, err
@@ -118,7 +124,7 @@ func (p *process) run() {
 	case status.Signal() == unix.SIGTERM:
 		p.exit.Signal = engine.Terminate
 	case status.Signal() == unix.SIGKILL:
-		p.exit.Signal = engine.Kill
+		p.exit.Signal, p.exit.OutOfMemory = engine.Kill, p.starved.Load()
 	case status.Signaled(): // SIGABRT under GOTRACEBACK=crash, or a crash outside Go
 		if p.exit.Panic = p.panicLine; p.exit.Panic == "" {
 			p.exit.Panic = "fatal error: " + status.Signal().String()

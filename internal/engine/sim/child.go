@@ -31,6 +31,7 @@ func installedInfo(name string) fs.FileInfo {
 func (g guest) resolve(name string, argv, env []string, dir string) (engine.Spec, error) {
 	const maxInterpreters = 4
 	spec := engine.Spec{Args: slices.Clone(argv[min(1, len(argv)):]), Env: slices.Clone(env), Dir: g.abs(dir)}
+	spec.OpenFiles = g.p.spec.OpenFiles
 	if info, err := g.Stat(spec.Dir); err != nil || !info.IsDir() {
 		return spec, syscall.ENOENT
 	}

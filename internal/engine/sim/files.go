@@ -74,6 +74,9 @@ func (g guest) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, erro
 	if flag&(os.O_CREATE|os.O_TRUNC) != 0 {
 		g.p.act()
 	}
+	if g.p.isOutOfDescriptors() {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: syscall.EMFILE}
+	}
 	var f *simdisk.File
 	err := g.onDisk("open", name, func(d *simdisk.Disk) (err error) {
 		if target == os.DevNull {
@@ -210,6 +213,7 @@ func (g guest) sync(f *os.File) error {
 	if p.spec.Syncing != nil {
 		h.engine.outside(p.spec.Syncing)
 	}
+	g.writeOut(f)
 	time.Sleep(cmp.Or(h.disk.Condition.SyncTime, h.around(syncTime)))
 	return g.withFile(f, (*simdisk.File).Sync)
 }

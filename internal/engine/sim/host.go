@@ -23,6 +23,8 @@ type host struct {
 	disk        *simdisk.Disk
 	rand        *rand.Rand
 	clockOffset int64
+	limits      engine.Limits
+	diskBusy    time.Time // until when a slow disk writes what it was given
 	off         bool
 	processes   []*process // those that are not done
 	starts      map[string]int

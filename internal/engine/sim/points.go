@@ -17,6 +17,7 @@ type pointSet struct {
 	traps    map[*int64][]*trap  // by the point's count; each slice is replaced, never changed
 	all      []*trap
 	lastID   int64
+	charged  bool // some host has a slow processor, so every point is armed
 }
 
 type trap struct {
@@ -34,6 +35,15 @@ func (s *pointSet) load() {
 	s.packages, s.catalogs, s.traps = sortPackages(sched.AllPoints()), map[string]*catalog{}, map[*int64][]*trap{}
 	for _, pkg := range s.packages {
 		clear(pkg.Hits) // those of package initialisation
+	}
+}
+
+func (s *pointSet) setCharged(charged bool) {
+	if charged != s.charged {
+		s.charged = charged
+		for _, pkg := range s.packages {
+			lockstep.ArmAll(pkg.Hits, func(count *int64) bool { return charged || len(s.traps[count]) > 0 })
+		}
 	}
 }
 
@@ -61,7 +71,7 @@ func (e *Engine) SetTrap(spec engine.Trap) (remove func()) {
 		t.removed = true
 		isThis := func(other *trap) bool { return other == t }
 		s.all, s.traps[count] = slices.DeleteFunc(s.all, isThis), slices.DeleteFunc(slices.Clone(s.traps[count]), isThis)
-		if len(s.traps[count]) == 0 {
+		if len(s.traps[count]) == 0 && !s.charged {
 			*count &^= lockstep.Armed
 		}
 		for _, r := range e.remotes() {
@@ -88,14 +98,17 @@ func (r *remote) spring(id int64) {
 	}
 }
 
-// atPoint runs at each hit of an armed point. Unless a trap springs, it must do nothing that the
-// run could notice: no channel, clock, timer or random number, and no walk over a map.
+// atPoint runs at each hit of an armed point. Unless a trap springs or the processor is slow, it must
+// do nothing that the run could notice: no channel, clock, timer or random number, and no walk over a map.
 func (e *Engine) atPoint(count *int64) {
 	current := sched.Current()
 	if current == nil || current.Guest == nil {
 		return
 	}
 	p := current.Guest.(guest).p
+	if p.processor.Charge() && !sched.HoldsSharedLock() && mayStopHere() {
+		p.processor.Pay()
+	}
 	for _, t := range e.points.traps[count] {
 		if !t.catches(p) {
 			continue

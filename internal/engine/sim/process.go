@@ -50,17 +50,18 @@ type process struct {
 
 // An image is what a process loses when it turns into another program.
 type image struct {
-	sched    *sched.Process
-	remote   *remote // nil unless it is an OS process of its own, and has begun
-	dir      string
-	env      lockstep.Env
-	sockets  *simnet.Owner
-	files    []*simdisk.File
-	streams  []openStream
-	mapped   map[uintptr]uintptr
-	handlers []handler
-	refusals lockstep.Refusals
-	embeds   bool
+	sched     *sched.Process
+	remote    *remote // nil unless it is an OS process of its own, and has begun
+	dir       string
+	env       lockstep.Env
+	sockets   *simnet.Owner
+	files     []*simdisk.File
+	streams   []openStream
+	mapped    map[uintptr]uintptr
+	handlers  []handler
+	refusals  lockstep.Refusals
+	processor lockstep.Processor
+	embeds    bool
 }
 
 func (h *host) Start(spec engine.Spec) (engine.Process, error) {
@@ -103,6 +104,8 @@ func (p *process) load(program Program) {
 		sockets: h.net.NewOwner(p.act), mapped: map[uintptr]uintptr{},
 	}
 	p.sched.Guest, p.sched.ClockOffset = sched.Guest(p.guest()), &h.clockOffset
+	p.sockets.Allowance = p.socketAllowance
+	p.applyLimits()
 	if p.muted != nil {
 		p.sched.Freeze()
 	}

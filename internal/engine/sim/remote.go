@@ -63,8 +63,9 @@ func (r *remote) begin(seed uint64) {
 	p := r.p
 	r.Queue(lockstep.Message{
 		Op: lockstep.Begin, Words: slices.Concat([]string{p.spec.Program, p.host.name}, p.spec.Args, p.env),
-		Ints: [4]int64{int64(seed), int64(p.pid), int64(len(p.spec.Args)), int64(p.sched.OpenFiles)},
+		Ints: [4]int64{int64(seed), int64(p.pid), int64(len(p.spec.Args))},
 	})
+	p.applyLimits()
 	for fd, f := range []*os.File{os.Stdin, os.Stdout, os.Stderr} {
 		r.files[int64(fd)] = f
 		if _, ok := p.standard[fd].(console); ok {

@@ -67,8 +67,9 @@ func client(_ []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 type session struct {
-	etcd *clientv3.Client
-	ctx  context.Context // ends with the client
+	etcd  *clientv3.Client
+	ctx   context.Context // ends with the client
+	crowd crowd
 
 	mu     sync.Mutex
 	events []string
@@ -110,6 +111,9 @@ func openSession(opts clientproto.Options, log io.Writer) (*session, error) {
 	if opts.RequireLeader {
 		s.ctx = clientv3.WithRequireLeader(s.ctx)
 	}
+	if opts.Count > 0 {
+		s.crowd.gather(etcd, cfg, opts.Count)
+	}
 	return s, nil
 }
 
@@ -139,6 +143,8 @@ func (s *session) serve(req clientproto.Request) (reply clientproto.Reply, err e
 		err = s.watch(ctx, key)
 	case clientproto.KeepAlive:
 		err = s.keepAlive(ctx, key, req.TTL)
+	case clientproto.Connected:
+		reply.Count = int(s.crowd.served.Load())
 	case clientproto.Events:
 		s.mu.Lock()
 		reply.Events = slices.Clone(s.events)

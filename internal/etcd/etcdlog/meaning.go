@@ -31,6 +31,14 @@ func BlamesDisk(text string) bool {
 	return strings.Contains(text, "no space left on device") || strings.Contains(text, "input/output error")
 }
 
+// BlamesFileLimit reports whether text says that a process may open no more files.
+func BlamesFileLimit(text string) bool {
+	return containsAny(text, "too many open files", "file descriptor limit of etcd process is too low")
+}
+
+// BlamesChecksum reports whether text says that a record of the WAL is damaged.
+func BlamesChecksum(text string) bool { return strings.Contains(text, "crc mismatch") }
+
 // BlamesPeers reports whether last words are those of a member without data whose peers
 // did not answer, or disagreed with it. etcd heads nearly every error of a start with
 // "discovery failed", so those words tell nothing.

@@ -10,6 +10,7 @@ import (
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/engine/tools"
+	"github.com/etcdsim/etcdsim/internal/world/client"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
@@ -38,10 +39,17 @@ func clientCommands() []command {
 			{name: "keepalive", value: "D", help: "Ping an idle connection this often, and wait as long for the answer. gRPC's minimum is 10s."},
 			{name: "require-leader", help: "Requests and watches fail on a member that has no leader."},
 			{name: "user", value: "USER:PASSWORD", help: "Log in as this user."},
+			{name: "count", value: "N", help: "Open N clients, up to 5000, each with a connection and a watch. It waits up to 5s for them, and prints `M of N served`. Requests go through the first."},
 		},
 		summary: "Starts a long-lived client/v3.",
 		detail:  "It has the host's certificates, if there are any. Without endpoints it talks to the etcd of its own host.",
 		parse:   parseClientOpen,
+	}, {
+		name: "client close", args: "NAME",
+		summary: "Ends a client, and its connections.",
+		parse: func(p *parser) action {
+			return onClient(p.next("NAME").client(), func(_ *step, c *world.Client) error { return c.Close() })
+		},
 	}, {
 		name: "client get", args: "NAME KEY", asserts: true, negatable: true,
 		summary: "Prints the value of a key, and fails if there is none.",
@@ -171,6 +179,7 @@ func parseClientOpen(p *parser) action {
 		KeepAlive: p.option("keepalive").duration(), RequireLeader: p.has("require-leader"),
 	}
 	opts.User, opts.Password = p.option("user").credentials()
+	opts.Count = p.option("count").number(1, client.MaxCount)
 	on, name := p.option("on").host(), p.next("NAME").string()
 	p.clients[name] = true
 	for p.more() {
@@ -178,9 +187,15 @@ func parseClientOpen(p *parser) action {
 	}
 	return onHost(on, func(s *step, host string) error {
 		c, err := s.world.OpenClient(host, opts)
-		if err == nil {
-			s.locked(func() { s.clients[name] = c })
+		if err != nil {
+			return err
 		}
+		s.locked(func() { s.clients[name] = c })
+		if opts.Count == 0 {
+			return nil
+		}
+		served, err := c.Served()
+		s.print(fmt.Sprintf("%d of %d served\n", served, opts.Count), "")
 		return err
 	})
 }

@@ -91,6 +91,34 @@ func dnsCommands() []command {
 			}, p.option("for").hosts(), nil)
 		},
 	}, {
+		name: "dns cache",
+		options: []option{
+			{name: "for", value: "HOSTS", help: "Only these hosts use it."},
+			{name: "negative", value: "D", help: "Keep negative answers this long. By default the zone's SOA record says, and without one it is 5m."},
+			{name: "max", value: "D", help: "Keep no answer longer than this."},
+		},
+		summary: "Puts a caching resolver between the hosts and the DNS server.",
+		detail: "The hosts share it. It keeps each answer for its TTL, which is 300 for a record that gives none, and negative answers too. " +
+			"`dns fail` and `dns delay` strike only the questions that it passes on. `dns heal` removes it.",
+		parse: func(p *parser) action {
+			negative, most := p.option("negative").duration(), p.option("max").duration()
+			return p.inject(func(hosts, _ []string) faults.Fault {
+				return faults.DNSCache{For: hosts, Negative: negative, Max: most}
+			}, p.option("for").hosts(), nil)
+		},
+	}, {
+		name:    "dns flush",
+		summary: "Empties the caches of the resolvers, once.",
+		parse:   withFault(faults.DNSFlush{}),
+	}, {
+		name: "dns shuffle", args: "[NAME]", options: []option{askers},
+		summary: "Gives the records of each answer in a new order, which the seed picks.",
+		detail:  "Without it they come in the order in which they were added. " + names,
+		parse: func(p *parser) action {
+			name := p.optional("NAME").dnsName()
+			return p.inject(func(hosts, _ []string) faults.Fault { return faults.DNSShuffle{For: hosts, Name: name} }, p.option("for").hosts(), nil)
+		},
+	}, {
 		name:    "dns heal",
 		summary: "Ends every DNS fault.",
 		detail:  "Records stay as they are.",

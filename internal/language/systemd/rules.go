@@ -3,6 +3,7 @@ package systemd
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +34,7 @@ type Rules struct {
 	StopTimeout  time.Duration
 	Exits        ExitRules
 	Directories  []Directory
+	OpenFiles    int // the hard limit of LimitNOFILE=; zero for systemd's default, or more
 }
 
 // A StartLimit allows Burst starts in each Interval. A zero in either turns it off.
@@ -129,6 +131,8 @@ func (l *loader) applyRule(s setting) error {
 		return addStatuses(&r.Exits.PreventRestart, s)
 	case "[Service]RestartForceExitStatus":
 		return addStatuses(&r.Exits.ForceRestart, s)
+	case "[Service]LimitNOFILE":
+		return assign(&r.OpenFiles, parseFileLimit, s.value)
 	case "[Service]RemainAfterExit":
 		return assign(&r.Exits.RemainAfterExit, parseBool, s.value)
 	}
@@ -158,6 +162,32 @@ func parseCount(text string) (int, error) {
 		return 0, errors.New("it is a whole number")
 	}
 	return int(n), nil
+}
+
+// parseFileLimit reads one limit or SOFT:HARD. Only the hard one counts, as Go raises the other to it.
+func parseFileLimit(text string) (int, error) {
+	const systemdDefault = 524288
+	soft, hard, both := strings.Cut(text, ":")
+	if !both {
+		hard = soft
+	}
+	var limits [2]uint64
+	for i, word := range []string{soft, hard} {
+		n, err := strconv.ParseUint(word, 10, 64)
+		if word == "infinity" {
+			n, err = math.MaxUint64, nil
+		}
+		if limits[i] = n; err != nil {
+			return 0, errors.New("it is a whole number, infinity, or two of those with a colon")
+		}
+	}
+	switch {
+	case limits[0] > limits[1]:
+		return 0, errors.New("its soft limit is at most its hard one")
+	case limits[1] >= systemdDefault:
+		return 0, nil
+	}
+	return max(int(limits[1]), 1), nil
 }
 
 func parseBool(text string) (bool, error) {

@@ -9,7 +9,8 @@ import (
 
 func TestWarnings(t *testing.T) {
 	for line, want := range map[string]string{
-		"LimitNOFILE=40000":            ":3: LimitNOFILE= is ignored here",
+		"LimitNPROC=40000":             ":3: LimitNPROC= is ignored here",
+		"MemoryMax=1G":                 `:3: MemoryMax= is ignored here; a limit on memory would not replay, so use "limit memory" with --engine real`,
 		"NeverHeardOf=1":               "NeverHeardOf= is ignored here",
 		"WatchdogSec=30":               "systemd would abort it",
 		"StartLimitIntervalSec=0":      "put it under [Unit]",

@@ -41,8 +41,11 @@ func (l *loader) ignore(s setting) {
 		l.warn(Skipped, s.Position, "systemd ignores %s= outside [Unit] and [Service]", s.key)
 	default:
 		text := s.key + "= is ignored here"
-		if s.key == "WatchdogSec" {
+		switch s.key {
+		case "WatchdogSec":
 			text += "; etcd sends no keep-alive, so systemd would abort it each time that this runs out"
+		case "MemoryMax", "MemoryLimit":
+			text += `; a limit on memory would not replay, so use "limit memory" with --engine real`
 		}
 		l.Warnings = append(l.Warnings, Warning{s.Position, Unsimulated, s.key, text})
 	}

@@ -43,7 +43,7 @@ func play(t *testing.T, fx worldtest.Fixture, intents ...schedule.Intent) (lines
 
 // playIn is play with the options that w has.
 func playIn(t *testing.T, fx worldtest.Fixture, w World, intents ...schedule.Intent) (lines []string, err error) {
-	in, l := infra.New(fx.Supervisor), &ledger.Ledger{}
+	in, l := infra.New(fx.Supervisor, 1), &ledger.Ledger{}
 	fx.AddObserver(l)
 	worldtest.OK(t, fx.Start("n1", "n2"))
 	fx.Puppets.Last().Logs("b2 became leader at term 2")

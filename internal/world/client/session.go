@@ -16,6 +16,9 @@ import (
 // may wait for a silent DNS server.
 const replyLimit = 5 * time.Minute
 
+// MaxCount is the most clients in one [Session].
+const MaxCount = 5000
+
 // Options configure a [Session]. Without Endpoints and SRV, it talks to the etcd of its own host.
 type Options struct {
 	Endpoints      []string
@@ -24,6 +27,7 @@ type Options struct {
 	KeepAlive      time.Duration
 	RequireLeader  bool
 	User, Password string
+	Count          int
 }
 
 // A Session is a long-lived client/v3 that runs on a host, and dies with it.
@@ -44,6 +48,9 @@ func (r *Runner) Open(host string, opts Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	if opts.Count < 0 || opts.Count > MaxCount {
+		return nil, outcome.Badf("the count of clients is %d; want one up to %d", opts.Count, MaxCount)
+	}
 	access := r.accessOf(s)
 	if len(opts.Endpoints) == 0 && opts.SRV == "" {
 		opts.Endpoints = []string{access.endpoint}
@@ -61,12 +68,24 @@ func (r *Runner) Open(host string, opts Options) (*Session, error) {
 	_, err = c.ask(clientproto.Request{Op: clientproto.Open, Options: &clientproto.Options{
 		Endpoints: opts.Endpoints, SRV: opts.SRV, AutoSync: opts.AutoSync, KeepAlive: opts.KeepAlive,
 		RequireLeader: opts.RequireLeader, User: opts.User, Password: opts.Password,
-		Cert: access.cert, Key: access.key, CACert: access.cacert,
+		Cert: access.cert, Key: access.key, CACert: access.cacert, Count: opts.Count,
 	}})
 	if err != nil {
 		return nil, err
 	}
 	return c, nil
+}
+
+// Served returns how many of the clients that Options.Count asks for have got their watch.
+func (c *Session) Served() (int, error) {
+	reply, err := c.ask(clientproto.Request{Op: clientproto.Connected})
+	return reply.Count, err
+}
+
+// Close ends the client's process, and so its connections.
+func (c *Session) Close() error {
+	c.process.Signal(engine.Kill)
+	return c.sv.Await(c.process.Done())
 }
 
 // Get returns the value of a key, and fails if there is none.
@@ -141,7 +160,7 @@ func (c *Session) ask(req clientproto.Request) (reply clientproto.Reply, err err
 	case <-c.process.Done():
 		if len(replies) == 0 {
 			return reply, outcome.Unseen(
-				outcome.Failf("the client on %s has ended, as it does when its host goes down; open a new one", c.host.Name))
+				outcome.Failf("the client on %s has ended, as it does when it is closed or its host goes down; open a new one", c.host.Name))
 		}
 		reply = <-replies
 	case <-patience.C:

@@ -111,6 +111,6 @@ func (in *Infra) Queries(hosts ...string) ([]fakedns.Query, error) {
 
 func (in *Infra) noteQuery(q fakedns.Query) {
 	in.sv.Emit(reports.Event{Kind: reports.KindQuery, Host: q.Client, Query: &reports.Query{
-		Name: q.Name, Type: q.Type, Result: q.Result, Answers: q.Answers, Spoiled: q.Spoiled, Delay: q.Delay,
+		Name: q.Name, Type: q.Type, Result: q.Result, Answers: q.Answers, Spoiled: q.Spoiled, Delay: q.Delay, Cached: q.Cached,
 	}})
 }

@@ -14,24 +14,26 @@ import (
 
 // An Infra is safe for concurrent use.
 type Infra struct {
-	sv  *supervise.Supervisor
-	dns *fakedns.Server
+	sv   *supervise.Supervisor
+	dns  *fakedns.Server
+	seed uint64
 
 	// mu orders the changes to hosts, links and faults. It is held across calls to
 	// the engine, and taken before the supervisor's locks.
-	mu      sync.Mutex
-	dnsAddr netip.Addr
-	dnsUp   bool
-	active  []faults.Fault // those of the network and DNS
-	disks   supervise.PerHost[disk]
+	mu        sync.Mutex
+	dnsAddr   netip.Addr
+	dnsUp     bool
+	active    []faults.Fault                    // those of the network and DNS
+	resources supervise.PerHost[[]faults.Fault] // those of disks, limits and processors
+	caches    []cache
 
 	forwarders []*forwarder
 }
 
 // New returns a network without hosts.
-func New(sv *supervise.Supervisor) *Infra {
-	in := &Infra{sv: sv, dnsAddr: netip.AddrFrom4([4]byte{10, 0, 0, 2})}
-	in.dns = fakedns.New(fakedns.Options{ClientName: sv.HostAt, OnQuery: in.noteQuery})
+func New(sv *supervise.Supervisor, seed uint64) *Infra {
+	in := &Infra{sv: sv, seed: seed, dnsAddr: netip.AddrFrom4([4]byte{10, 0, 0, 2})}
+	in.dns = fakedns.New(fakedns.Options{ClientName: sv.HostAt, OnQuery: in.noteQuery, Seed: seed})
 	return in
 }
 

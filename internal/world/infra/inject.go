@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/etcdsim/etcdsim/fakedns"
 	"github.com/etcdsim/etcdsim/faults"
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
@@ -26,16 +25,23 @@ func (in *Infra) Inject(fault faults.Fault) error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	switch f := fault.(type) {
-	case faults.Partition, faults.Isolate, faults.Lag:
+	case faults.Partition, faults.Isolate, faults.Lag, faults.Bandwidth, faults.MTU, faults.NoRoute:
 		return in.begin(f, in.setLinks(append(slices.Clone(in.active), f)))
 	case faults.NetHeal:
 		return in.heal(f.Area(), in.setLinks(nil))
-	case faults.DNSFail, faults.DNSDelay:
+	case faults.DNSFail, faults.DNSDelay, faults.DNSShuffle:
 		return in.begin(f, in.spoilDNS(f))
+	case faults.DNSCache:
+		in.addCache(f)
+		return in.begin(f, nil)
+	case faults.DNSFlush:
+		if err := in.flushCaches(); err != nil {
+			return err
+		}
 	case faults.Heal:
 		return in.healOne(f)
 	case faults.DNSHeal:
-		in.dns.Heal()
+		in.healDNS()
 		return in.heal(f.Area(), nil)
 	case faults.Reset:
 		for _, link := range between(f.From, f.To, engine.Link{}) {
@@ -53,9 +59,16 @@ func (in *Infra) Inject(fault faults.Fault) error {
 				return outcome.FromEngine(f.String(), err)
 			}
 		}
-	case faults.DiskSlow, faults.DiskFull, faults.DiskError, faults.DiskHeal:
+	case faults.Damage:
 		for _, h := range hosts {
-			if err := in.changeDisk(h, f); err != nil {
+			if err := in.damage(h, f); err != nil {
+				return err
+			}
+		}
+	case faults.DiskSlow, faults.DiskThroughput, faults.DiskFull, faults.DiskError, faults.DiskHeal,
+		faults.OpenFiles, faults.Memory, faults.LimitHeal, faults.CPUSlow, faults.CPUHeal:
+		for _, h := range hosts {
+			if err := in.changeResources(h, f); err != nil {
 				return err
 			}
 		}
@@ -105,34 +118,18 @@ func notAFault(fault faults.Fault) error {
 	return outcome.Badf("%T is not a fault; pass one of the types of package faults, by value", fault)
 }
 
-// spoilDNS ignores a fault of another area.
-func (in *Infra) spoilDNS(fault faults.Fault) error {
-	switch f := fault.(type) {
-	case faults.DNSFail:
-		return outcome.Bad(in.dns.Inject(fakedns.Fault{Failure: fakedns.Failure(f.Mode), Name: f.Name, Clients: f.For}))
-	case faults.DNSDelay:
-		return outcome.Bad(in.dns.Inject(fakedns.Fault{Delay: f.Delay, Name: f.Name, Clients: f.For}))
-	}
-	return nil
-}
-
 // healOne ends the oldest fault with that line, by putting the others in force anew.
-func (in *Infra) healOne(heal faults.Heal) error {
-	if heal.Area() == faults.AreaDisk {
-		return in.healOneDisk(heal)
-	}
+func (in *Infra) healOne(heal faults.Heal) (err error) {
 	ended, left := takeOut(in.active, heal)
-	if ended == nil {
-		return nil
+	switch {
+	case ended == nil:
+		return in.healOneResource(heal)
+	case heal.Area() == faults.AreaDNS:
+		err = in.healOneDNS(heal, left)
+	default:
+		err = in.setLinks(left)
 	}
-	if heal.Area() == faults.AreaDNS {
-		in.dns.Heal()
-		for _, fault := range left {
-			if err := in.spoilDNS(fault); err != nil {
-				return err
-			}
-		}
-	} else if err := in.setLinks(left); err != nil {
+	if err != nil {
 		return err
 	}
 	in.active = left
@@ -153,16 +150,18 @@ func takeOut(active []faults.Fault, heal faults.Heal) (ended faults.Fault, left 
 func (in *Infra) Heals() []faults.Fault {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	var heals []faults.Fault
-	for _, heal := range []faults.Fault{faults.NetHeal{}, faults.DNSHeal{}} {
-		if slices.ContainsFunc(in.active, func(f faults.Fault) bool { return f.Area() == heal.Area() }) {
-			heals = append(heals, heal)
-		}
-	}
+	heals := needed(in.active, faults.NetHeal{}, faults.DNSHeal{})
 	for _, h := range in.sv.Hosts() {
-		if len(in.disks.Get(h).faults) > 0 {
-			heals = append(heals, faults.DiskHeal{Hosts: []string{h.Name}})
-		}
+		only := []string{h.Name}
+		own := []faults.Fault{faults.DiskHeal{Hosts: only}, faults.LimitHeal{Hosts: only}, faults.CPUHeal{Hosts: only}}
+		heals = append(heals, needed(in.resources.Get(h), own...)...)
 	}
 	return heals
+}
+
+// needed returns those of the heals in whose area a fault is active.
+func needed(active []faults.Fault, heals ...faults.Fault) []faults.Fault {
+	return slices.DeleteFunc(heals, func(heal faults.Fault) bool {
+		return !slices.ContainsFunc(active, func(f faults.Fault) bool { return f.Area() == heal.Area() })
+	})
 }

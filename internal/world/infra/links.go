@@ -31,6 +31,15 @@ func links(active []faults.Fault, hosts []string) []engine.Link {
 			all = slices.Concat(all, between(f.Hosts, hosts, cut), between(hosts, f.Hosts, cut))
 		case faults.Lag:
 			all = append(all, between(f.From, f.To, engine.Link{Delay: f.Delay})...)
+		case faults.Bandwidth:
+			all = append(all, between(f.From, f.To, engine.Link{Rate: int64(f.Rate)})...)
+		case faults.MTU:
+			narrow := engine.Link{MTU: f.Bytes}
+			all = slices.Concat(all, between(f.From, f.To, narrow), between(f.To, f.From, narrow))
+		case faults.NoRoute:
+			for _, host := range f.Hosts {
+				all = append(all, engine.Link{From: host, NoRoute: true})
+			}
 		}
 	}
 	return all

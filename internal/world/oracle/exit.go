@@ -72,6 +72,8 @@ func (j *Judge) byDesign(r *watchedRun, end *supervise.End) bool {
 	switch {
 	case end.MetDiskFault && (r.Config().LogFile() != "" || slices.ContainsFunc(end.Log, etcdlog.BlamesDisk)):
 		return true // a log file on a broken disk takes no line
+	case end.Forced:
+		return true
 	case !r.IsMember():
 		return end.Code == 0 || end.LostChild
 	case j.wasRemoved(r.MemberID()) || slices.ContainsFunc(end.Log, etcdlog.WasRemoved):

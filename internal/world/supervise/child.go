@@ -44,7 +44,7 @@ func (h *Host) startChild(c engine.Child, from lineage) error {
 		spec.Apart = servesProfiles(cfg)
 	case h.Member().Live() == nil:
 		return h.service(engine.Etcd).adopt(cfg, from.origin, func(own engine.Spec) (engine.Process, error) {
-			own.Args = spec.Args
+			own.Args, own.OpenFiles = spec.Args, spec.OpenFiles
 			return c.Start(own)
 		})
 	}

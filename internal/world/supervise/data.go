@@ -3,6 +3,7 @@ package supervise
 import (
 	"errors"
 	"io"
+	"path"
 	"strings"
 
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
@@ -12,6 +13,18 @@ import (
 // readAt passes a file, as a process with cfg would spell it, to read.
 func (h *Host) readAt(cfg etcdconf.Config, name string, read func(io.ReaderAt) error) error {
 	return h.sv.Files.ReadAt(h.File(cfg.Dir, name), read)
+}
+
+// DataFile returns the name in the work directory of a full path on the host, or of one in the
+// member's data directory. There member/wal stands for the directory of the WAL, wherever that is.
+func (h *Host) DataFile(name string) string {
+	cfg := h.Member().Config()
+	if file, inWAL := strings.CutPrefix(name, "member/wal/"); inWAL {
+		name = cfg.WALDir() + "/" + file
+	} else if !path.IsAbs(name) {
+		name = cfg.DataDir() + "/" + name
+	}
+	return h.File(cfg.Dir, name)
 }
 
 // walHead reads the oldest WAL file. Without one, the head is zero.

@@ -53,13 +53,18 @@ type expectedPanic struct {
 }
 
 // excuses reports whether the panic of r was expected, or reports an injected disk
-// error. It needs Supervisor.mu held.
+// error or limit. It needs Supervisor.mu held.
 func (s *Service) excuses(r *Run) bool {
 	for _, e := range s.expected {
 		same := e.run.exit.Panic == r.exit.Panic || e.pattern != nil && r.log.contains(e.pattern, 0)
 		if same && e.run.Request == r.Request {
 			return true
 		}
+	}
+	if r.metFileLimit && (r.wasForced() || slices.ContainsFunc(r.log.lines, func(line string) bool {
+		return etcdlog.BlamesFileLimit(line) && strings.Contains(strings.ToLower(line), "panic")
+	})) {
+		return true
 	}
 	// A broken disk takes no line that would blame it.
 	return r.metDiskFault && (r.config.LogFile() != "" || etcdlog.BlamesDisk(r.exit.Panic) || slices.ContainsFunc(r.log.lines, func(line string) bool {

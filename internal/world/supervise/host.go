@@ -25,6 +25,8 @@ type Host struct {
 	off        bool
 	diskBroken bool
 	diskSlow   bool
+	limits     engine.Limits
+	damaged    bool // the scenario has damaged one of its files
 	services   []*Service
 	atBoot     []*Service // the programs that start with the host
 	embedder   *Service   // the program that has embedded etcd, if any
@@ -89,13 +91,37 @@ func (h *Host) SetDisk(disk engine.Disk) error {
 	}
 	h.sv.mu.Lock()
 	defer h.sv.mu.Unlock()
-	h.diskBroken, h.diskSlow = disk.Full || disk.Failing, disk.SyncTime > 0
+	h.diskBroken, h.diskSlow = disk.Full || disk.Failing, disk.SyncTime > 0 || disk.Rate > 0
 	for _, s := range h.services {
 		if s.live() && h.diskBroken {
 			s.latest.metDiskFault = true
 		}
 	}
 	return nil
+}
+
+// SetLimits changes what the host's processes may use. A run that meets a limit on open files may
+// blame it for its end.
+func (h *Host) SetLimits(limits engine.Limits) error {
+	if err := h.Machine.SetLimits(limits); err != nil {
+		return err
+	}
+	h.sv.mu.Lock()
+	defer h.sv.mu.Unlock()
+	h.limits = limits
+	for _, s := range h.services {
+		if s.live() && limits.OpenFiles != 0 {
+			s.latest.metFileLimit = true
+		}
+	}
+	return nil
+}
+
+// NoteDamage hears that one of the host's files was damaged. A later run may refuse to read it.
+func (h *Host) NoteDamage() {
+	h.sv.mu.Lock()
+	defer h.sv.mu.Unlock()
+	h.damaged = true
 }
 
 // PerHost holds a value for each host, for a package that has something of its own to

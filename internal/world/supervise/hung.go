@@ -23,7 +23,8 @@ func (r *Run) noteHung(timeout time.Duration) {
 	sv := r.sv
 	sv.mu.Lock()
 	defer sv.mu.Unlock()
-	excused := timeout < systemd.DefaultTimeout || r.paused || r.Host.diskSlow || r.Service.Program != engine.Etcd
+	slowed := r.Host.diskSlow || r.Host.limits.PointTime > 0
+	excused := timeout < systemd.DefaultTimeout || r.paused || slowed || r.Service.Program != engine.Etcd
 	if !sv.demandsShutdowns || excused || sv.hung != nil {
 		return
 	}

@@ -50,6 +50,8 @@ type Run struct {
 	timedOut     bool // systemd stops it, as it was not ready in time
 	restarts     bool // the policy answers its end
 	metDiskFault bool
+	metFileLimit bool
+	metDamage    bool
 	asserted     bool // the scenario expected its exit
 	bereft       bool // see End.LostChild
 	exit         *reports.Exit
@@ -88,6 +90,8 @@ type End struct {
 	reports.Exit
 	Asserted     bool // the scenario expected it
 	MetDiskFault bool // the disk was full or failing at some time during the run
+	// Forced says that it names a limit or a damage that the scenario had put in its way.
+	Forced bool
 	// Requeued says that systemd stopped it while it waited for its cluster, and starts it again.
 	Requeued bool
 	// LostChild says that the member which it had started was ended by the scenario, or met a broken disk.
@@ -103,7 +107,19 @@ func (r *Run) End() *End {
 		return nil
 	}
 	requeued := r.timedOut && r.restarts && r.rules.Readiness == systemd.ReadyOnNotice && r.Service.count.refusal == ""
-	return &End{Requeued: requeued, LostChild: r.bereft, Exit: *r.exit, Asserted: r.asserted, MetDiskFault: r.metDiskFault, Log: r.log.lines}
+	return &End{
+		Requeued: requeued, LostChild: r.bereft, Exit: *r.exit, Asserted: r.asserted,
+		MetDiskFault: r.metDiskFault, Forced: r.wasForced(), Log: r.log.lines,
+	}
+}
+
+// wasForced is for a run that has ended. It needs Supervisor.mu held.
+func (r *Run) wasForced() bool {
+	if !r.metFileLimit && !r.metDamage {
+		return r.exit.OutOfMemory
+	}
+	words := r.exit.Panic + "\n" + etcdlog.LastWords(r.log.lines)
+	return r.exit.OutOfMemory || r.metFileLimit && etcdlog.BlamesFileLimit(words) || r.metDamage && etcdlog.BlamesChecksum(words)
 }
 
 // Ending completes "etcd on n1 ...", for a run that has ended.
@@ -127,6 +143,8 @@ func (r *Run) ending() string {
 		return "was stopped by the scenario"
 	case exit.Asked:
 		return "was killed by the scenario"
+	case exit.OutOfMemory:
+		return "was killed, as it held more memory than its limit"
 	case exit.Signal != "":
 		return "was " + exit.Signal
 	}

@@ -95,6 +95,7 @@ func (s *Service) begin(r *Run, start func(engine.Spec) (engine.Process, error))
 	sv.mu.Lock()
 	previous := s.latest
 	s.latest, r.Request, r.metDiskFault = r, s.requests, h.diskBroken
+	r.metFileLimit, r.metDamage = h.limits.OpenFiles != 0, h.damaged
 	r.Retried = s.mayRestart() || s.managed
 	sv.mu.Unlock()
 	r.announce()
@@ -103,15 +104,16 @@ func (s *Service) begin(r *Run, start func(engine.Spec) (engine.Process, error))
 	}})
 	program, args := s.command()
 	process, err := start(h.equip(engine.Spec{
-		Program: program,
-		Args:    append(args, cfg.Flags...),
-		Env:     slices.Clone(cfg.Env),
-		Dir:     cfg.Dir,
-		Apart:   servesProfiles(cfg),
-		Service: true,
-		Output:  func(_ engine.Stream, line []byte) { r.onLine(line) },
-		Ready:   r.onReady(),
-		Syncing: func() { r.reach(func(c Cue) bool { return c == Sync{} }) },
+		Program:   program,
+		Args:      append(args, cfg.Flags...),
+		Env:       slices.Clone(cfg.Env),
+		Dir:       cfg.Dir,
+		Apart:     servesProfiles(cfg),
+		Service:   true,
+		OpenFiles: rules.OpenFiles,
+		Output:    func(_ engine.Stream, line []byte) { r.onLine(line) },
+		Ready:     r.onReady(),
+		Syncing:   func() { r.reach(func(c Cue) bool { return c == Sync{} }) },
 	}, lineage{origin: r, run: r}))
 
 	sv.mu.Lock()
@@ -194,7 +196,7 @@ func (r *Run) watch() {
 }
 
 func reportExit(exit engine.Exit) *reports.Exit {
-	report := &reports.Exit{Code: exit.Code, Panic: exit.Panic}
+	report := &reports.Exit{Code: exit.Code, Panic: exit.Panic, OutOfMemory: exit.OutOfMemory}
 	switch exit.Signal {
 	case engine.Terminate:
 		report.Signal = "terminated"

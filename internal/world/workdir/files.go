@@ -29,6 +29,18 @@ func (d *Dir) WriteFile(name string, data []byte) error {
 	})
 }
 
+// Edit passes a file that exists to change, open for reading and writing.
+func (d *Dir) Edit(name string, change func(*os.File) error) error {
+	return d.onFile("change", name, func(name string) error {
+		d.willChange(name)
+		file, err := d.root.OpenFile(name, os.O_RDWR, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(change(file), file.Close())
+	})
+}
+
 // ReadFile returns what a file holds.
 func (d *Dir) ReadFile(name string) (data []byte, err error) {
 	err = d.onFile("read", name, func(name string) (err error) {

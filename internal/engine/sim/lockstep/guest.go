@@ -26,13 +26,14 @@ type guest struct {
 	consoles      [3]bool
 	refusals      *Refusals // nil if they are not told
 
-	lastID   int64
-	awaited  map[int64]func(Message) // by the ID of the request
-	files    map[*os.File]file
-	sockets  map[int64]*socket
-	handlers []chan<- os.Signal // by handle
-	traps    []*trap
-	garbage  garbage
+	lastID    int64
+	awaited   map[int64]func(Message) // by the ID of the request
+	files     map[*os.File]file
+	sockets   map[int64]*socket
+	handlers  []chan<- os.Signal // by handle
+	traps     []*trap
+	garbage   garbage
+	processor Processor
 }
 
 // init turns the OS process into a simulated one, if it was started as such.
@@ -64,7 +65,7 @@ func (g *guest) begin(m Message) {
 	g.program, g.host, g.pid, g.Env = m.Words[0], m.Words[1], int(m.Ints[1]), m.Words[2+len(args):]
 	os.Args = append([]string{g.program}, args...)
 	g.process = runtime.SimNewProcess(seed)
-	g.process.Guest, g.process.ClockOffset, g.process.OpenFiles = g, &g.clockOffset, uint64(m.Ints[3])
+	g.process.Guest, g.process.ClockOffset = g, &g.clockOffset
 	runtime.SimSeed(seed)
 	runtime.SimRestartAddrs()
 	runtime.SimMainStarts = func() {
@@ -146,6 +147,10 @@ func (g *guest) hear(m Message) {
 		g.arm(m)
 	case Disarm:
 		g.disarm(m.ID)
+	case Limit:
+		g.process.OpenFiles = uint64(m.Ints[0])
+		g.processor.SetPointTime(time.Duration(m.Ints[1]))
+		g.placeTraps()
 	default:
 		panic("the world sent a request")
 	}

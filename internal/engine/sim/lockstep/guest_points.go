@@ -25,7 +25,11 @@ func (g *guest) arm(m Message) {
 	t.place()
 }
 
+// placeTraps arms the points that have a trap, or all for a slow processor.
 func (g *guest) placeTraps() {
+	for _, pkg := range runtime.SimAllPoints {
+		ArmAll(pkg.Hits, func(*int64) bool { return g.processor.IsSlow() })
+	}
 	for _, t := range g.traps {
 		t.place()
 	}
@@ -48,12 +52,15 @@ func (g *guest) disarm(id int64) {
 	count := g.traps[at].count
 	g.traps[at].count = nil
 	g.traps = slices.Concat(g.traps[:at], g.traps[at+1:])
-	if count != nil && !slices.ContainsFunc(g.traps, func(t *trap) bool { return t.count == count }) {
+	if count != nil && !g.processor.IsSlow() && !slices.ContainsFunc(g.traps, func(t *trap) bool { return t.count == count }) {
 		*count &^= Armed
 	}
 }
 
 func (g *guest) atPoint(count *int64) {
+	if g.processor.Charge() {
+		g.processor.Pay()
+	}
 	for _, t := range g.traps {
 		if t.count != count {
 			continue

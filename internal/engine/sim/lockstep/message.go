@@ -8,13 +8,14 @@ type Op byte
 const (
 	Reply Op = iota // ID of the request, Err, and what the request's comment says
 	// Begin is the first message. Words are the program, the host, the arguments and the environment.
-	// Ints are the seed, the PID, the number of arguments, and the limit on open files.
+	// Ints are the seed, the PID, and the number of arguments.
 	Begin
 	Console   // Handle is a standard stream that leads to the log, so that a write cannot block
 	Signalled // Handle of the Notify, Ints[0] the signal
 	Spoiled   // Handle is a connection on which a Send has failed
 	Arm       // ID of the trap, Words[0] the package, Ints the point's index in it and the first hit
 	Disarm    // ID of the trap
+	Limit     // Ints the limit on open files, and the time that a point takes
 	firstRequest
 )
 

@@ -125,6 +125,16 @@ func (f *File) Sync() error {
 	return nil
 }
 
+// Unsynced returns how many bytes a sync would write, in whole sectors.
+func (f *File) Unsynced() int64 {
+	node := f.disk.find(f.number())
+	if node == nil {
+		return 0
+	}
+	node.age()
+	return int64(len(node.old)) * sectorSize
+}
+
 func (f *File) number() uint64 {
 	if f.inode != nil {
 		return f.inode.number

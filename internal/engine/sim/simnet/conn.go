@@ -25,6 +25,7 @@ type Conn struct {
 	unread      int // bytes in the peer's outbox and this inbox
 	options     options
 	sender
+	pacer
 	keeper
 
 	reader, writer          waiter
@@ -170,6 +171,8 @@ func (c *Conn) shut(how func()) error {
 }
 
 func (c *Conn) finished() bool { return c.closed && c.outbox.len() == 0 }
+
+func (c *Conn) isOpen() bool { return !c.closed }
 
 func (c *Conn) release() {
 	if c.closed {

@@ -30,6 +30,9 @@ type Listener struct {
 func (o *Owner) ListenTCP(local netip.AddrPort, v6only bool) (net.Listener, error) {
 	o.lock()
 	defer o.unlock()
+	if err := o.admit("socket"); err != nil {
+		return nil, err
+	}
 	l := &Listener{owner: o, options: defaultOptions()}
 	l.binding = binding{addr: local, v6only: v6only, listener: l}
 	if err := o.host.bind(&l.binding, false); err != nil {
@@ -52,7 +55,11 @@ func (l *Listener) Accept() (net.Conn, error) {
 			return nil, net.ErrClosed
 		case l.waiter.expired(time.Now()):
 			return nil, os.ErrDeadlineExceeded
-		case l.backlog.len() > 0:
+		}
+		if err := l.owner.admit("accept4"); err != nil {
+			return nil, err
+		}
+		if l.backlog.len() > 0 {
 			c := l.backlog.pop()
 			l.owner.sockets = appendLive(l.owner.sockets, socket(c))
 			return c, nil
@@ -73,6 +80,7 @@ func (l *Listener) Close() error {
 }
 
 func (l *Listener) finished() bool { return l.closed }
+func (l *Listener) isOpen() bool   { return !l.closed }
 
 func (l *Listener) release() {
 	if l.closed {
@@ -112,6 +120,11 @@ func (o *Owner) setDeadline(t time.Time, closed *bool, waiters ...*waiter) error
 func (o *Owner) DialTCP(ctx context.Context, local, remote netip.AddrPort) (net.Conn, error) {
 	o.lock()
 	defer o.unlock()
+	if err := o.admit("socket"); err != nil {
+		return nil, err
+	}
+	o.dialing++
+	defer func() { o.dialing-- }()
 	h := o.host
 	local, remote, err := h.endpoints(local, remote)
 	if err != nil {
@@ -142,11 +155,23 @@ func (o *Owner) DialTCP(ctx context.Context, local, remote netip.AddrPort) (net.
 				return o.establish(local, remote, b.listener, syn.delay+ack.delay), nil
 			}
 		}
-		if err := o.sleep(ctx, time.Second<<max(try-synLinear, 0)); err != nil {
+		if err := o.awaitRetry(ctx, remote.Addr(), time.Second<<max(try-synLinear, 0)); err != nil {
 			return nil, err
 		}
 	}
 	return nil, os.NewSyscallError("connect", syscall.ETIMEDOUT)
+}
+
+// awaitRetry waits for the next connection request, unless the search for a neighbour fails first.
+func (o *Owner) awaitRetry(ctx context.Context, addr netip.Addr, d time.Duration) error {
+	if !o.host.lacksNeighbour(addr) {
+		return o.sleep(ctx, d)
+	}
+	left := time.Until(o.host.searchNeighbour(addr))
+	if err := o.sleep(ctx, min(d, left)); err != nil || d < left || !o.host.lacksNeighbour(addr) {
+		return err
+	}
+	return os.NewSyscallError("connect", syscall.EHOSTUNREACH)
 }
 
 // sleep releases the network's lock meanwhile.

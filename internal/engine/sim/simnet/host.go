@@ -22,7 +22,8 @@ type Host struct {
 	down     bool
 	bound    map[port][]*binding
 	lastPort uint16
-	conns    []*Conn // may still hold some that are finished
+	conns    []*Conn                  // may still hold some that are finished
+	searches map[netip.Addr]time.Time // when the latest search for each neighbour fails
 }
 
 type port struct {

@@ -1,9 +1,6 @@
 package simnet
 
-import (
-	"syscall"
-	"time"
-)
+import "time"
 
 // A keeper probes a connection that has been silent for too long. Traffic only
 // notes the time, so a connection costs one timer in each period of keep-alive.
@@ -34,7 +31,7 @@ func (c *Conn) checkIdle() {
 	case now.Sub(c.heard) < c.idleTime():
 		c.watchIdle()
 	case c.probedEnough(now):
-		c.reset(syscall.ETIMEDOUT)
+		c.reset(c.silenceError())
 	default:
 		c.probe(now)
 	}
@@ -49,7 +46,7 @@ func (c *Conn) probedEnough(now time.Time) bool {
 }
 
 func (c *Conn) probe(now time.Time) {
-	trip := c.roundTrip(now, false)
+	trip := c.roundTrip(now, 0)
 	switch {
 	case c.lost:
 	case trip.acked:

@@ -34,10 +34,11 @@ type Config struct {
 
 // A Network is safe for concurrent use.
 type Network struct {
-	cfg    Config
-	mu     sync.Mutex
-	byAddr map[netip.Addr]*Host
-	links  map[[2]string][]engine.Link
+	cfg     Config
+	mu      sync.Mutex
+	byAddr  map[netip.Addr]*Host
+	paths   map[[2]string]*path
+	noRoute map[string]bool
 }
 
 // New makes a network without hosts.
@@ -47,7 +48,7 @@ func New(cfg Config) *Network {
 
 // AddHost attaches a host that is powered on.
 func (n *Network) AddHost(name string, addrs []netip.Addr) (*Host, error) {
-	h := &Host{net: n, name: name, bound: map[port][]*binding{}, lastPort: firstEphemeral}
+	h := &Host{net: n, name: name, bound: map[port][]*binding{}, lastPort: firstEphemeral, searches: map[netip.Addr]time.Time{}}
 	return h, h.SetAddrs(addrs)
 }
 
@@ -55,10 +56,26 @@ func (n *Network) AddHost(name string, addrs []netip.Addr) (*Host, error) {
 func (n *Network) SetLinks(links []engine.Link) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.links = map[[2]string][]engine.Link{}
+	before := n.paths
+	n.paths, n.noRoute = map[[2]string]*path{}, map[string]bool{}
 	for _, l := range links {
+		if l.NoRoute {
+			n.noRoute[l.From] = true
+			continue
+		}
 		pair := [2]string{l.From, l.To}
-		n.links[pair] = append(n.links[pair], l)
+		p := n.paths[pair]
+		if p == nil {
+			p = &path{}
+			if old := before[pair]; old != nil {
+				p.busy = old.busy
+			}
+			n.paths[pair] = p
+		}
+		p.links = append(p.links, l)
+		if l.Rate != 0 && (p.rate == 0 || l.Rate < p.rate) {
+			p.rate = l.Rate
+		}
 	}
 }
 
@@ -94,9 +111,14 @@ type route struct {
 	to       *Host // nil if the packet is stopped
 	rejected bool  // it is stopped with a reset
 	delay    time.Duration
+	queued   time.Duration // the part of delay that it takes to get through a narrow link
 }
 
-func (h *Host) route(to netip.AddrPort) route {
+// route is for a packet without data, which takes no share of a narrow link.
+func (h *Host) route(to netip.AddrPort) route { return h.routeData(to, 0) }
+
+// routeData is for the packets that hold size bytes, which share one fate.
+func (h *Host) routeData(to netip.AddrPort, size int) route {
 	n := h.net
 	if h.down {
 		return route{}
@@ -112,10 +134,14 @@ func (h *Host) route(to netip.AddrPort) route {
 		return route{}
 	}
 	delay := n.jitter(wireLatency)
-	if len(n.links) == 0 {
+	p := n.paths[[2]string{h.name, dest.name}]
+	if p == nil {
 		return route{to: dest, delay: delay}
 	}
-	for _, l := range n.links[[2]string{h.name, dest.name}] {
+	for _, l := range p.links {
+		if l.MTU != 0 && size+headers(to.Addr()) > l.MTU {
+			return route{}
+		}
 		if l.Port != 0 && l.Port != to.Port() {
 			continue
 		}
@@ -124,7 +150,11 @@ func (h *Host) route(to netip.AddrPort) route {
 		}
 		delay = min(delay+min(l.Delay, longestDelay), longestDelay)
 	}
-	return route{to: dest, delay: delay}
+	var queued time.Duration
+	if size > 0 {
+		queued = p.carry(to.Addr(), size)
+	}
+	return route{to: dest, delay: delay + queued, queued: queued}
 }
 
 // longestDelay outlasts any run, and keeps a sum of delays from overflowing.

@@ -1,16 +1,25 @@
 package simnet
 
-import "net/netip"
+import (
+	"net/netip"
+	"os"
+	"syscall"
+)
 
 // An Owner opens sockets on a host, as one process does.
 type Owner struct {
 	host    *Host
 	gate    func()
 	sockets []socket
+	dialing int // sockets that are not connected yet
+
+	// Allowance, if set, returns how many sockets it may have open, and whether there is a bound.
+	Allowance func() (most int, bounded bool)
 }
 
 type socket interface {
-	// finished and release need the network's lock.
+	// These need the network's lock.
+	isOpen() bool
 	finished() bool
 	release()
 }
@@ -26,6 +35,33 @@ func (o *Owner) lock() {
 }
 
 func (o *Owner) unlock() { o.host.net.mu.Unlock() }
+
+// Open counts the sockets that hold a descriptor.
+func (o *Owner) Open() int {
+	o.host.net.mu.Lock()
+	defer o.unlock()
+	return o.open()
+}
+
+func (o *Owner) open() int {
+	n := o.dialing
+	for _, s := range o.sockets {
+		if s.isOpen() {
+			n++
+		}
+	}
+	return n
+}
+
+// admit returns the error of a system call that would make one socket too many.
+func (o *Owner) admit(call string) error {
+	if o.Allowance != nil {
+		if most, bounded := o.Allowance(); bounded && o.open() >= most {
+			return os.NewSyscallError(call, syscall.EMFILE)
+		}
+	}
+	return nil
+}
 
 // CloseAll closes the owner's sockets, as the kernel does for a process that ends.
 func (o *Owner) CloseAll() {

@@ -1,5 +1,7 @@
 package simnet
 
+import "slices"
+
 // A queue is first in, first out, and reuses its array.
 type queue[T any] struct {
 	items []T
@@ -10,6 +12,8 @@ func (q *queue[T]) len() int  { return len(q.items) - q.head }
 func (q *queue[T]) first() *T { return &q.items[q.head] }
 func (q *queue[T]) all() []T  { return q.items[q.head:] }
 func (q *queue[T]) push(x T)  { q.items = append(q.items, x) }
+
+func (q *queue[T]) insert(at int, x T) { q.items = slices.Insert(q.items, q.head+at, x) }
 
 func (q *queue[T]) pop() T {
 	var zero T

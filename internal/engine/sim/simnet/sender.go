@@ -1,9 +1,6 @@
 package simnet
 
-import (
-	"syscall"
-	"time"
-)
+import "time"
 
 // Linux's defaults.
 const (
@@ -88,6 +85,12 @@ func (c *Conn) flush() {
 		next, flying := c.survey()
 		if next == nil || flying >= c.window {
 			c.awaitAcknowledgement(flying)
+			return
+		}
+		if next = c.takeTurn(next); next == nil {
+			if flying > 0 {
+				c.awaitAcknowledgement(flying)
+			}
 			return
 		}
 		if c.transmit(next) && c.acknowledged() {
@@ -190,7 +193,7 @@ func (c *Conn) probeTail() {
 func (c *Conn) timeOut() {
 	now := time.Now()
 	if c.retriedEnough(now) {
-		c.abort(now, syscall.ETIMEDOUT)
+		c.abort(now, c.silenceError())
 		return
 	}
 	if c.retries == 0 {

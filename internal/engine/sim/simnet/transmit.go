@@ -12,10 +12,13 @@ type trip struct {
 	delay, rtt     time.Duration
 }
 
-// roundTrip sends one packet to the peer. It may end the connection with a reset.
-func (c *Conn) roundTrip(now time.Time, newData bool) trip {
+// roundTrip sends the peer one segment, with that much data that it lacks. It may end the connection with a reset.
+func (c *Conn) roundTrip(now time.Time, newData int) trip {
 	peer := c.peer
-	out := c.host.route(c.remote)
+	out := c.host.routeData(c.remote, newData)
+	if out.queued > 0 {
+		c.turnAt = now.Add(out.queued)
+	}
 	if out.rejected {
 		c.abort(now.Add(2*out.delay), syscall.ECONNRESET)
 	}
@@ -23,7 +26,7 @@ func (c *Conn) roundTrip(now time.Time, newData bool) trip {
 		return trip{}
 	}
 	back := out.to.route(c.local)
-	if out.to != peer.host || peer.lost || peer.closed && newData {
+	if out.to != peer.host || peer.lost || peer.closed && newData > 0 {
 		if back.to != nil {
 			c.abort(now.Add(out.delay+back.delay), syscall.ECONNRESET)
 		}
@@ -42,7 +45,11 @@ func (c *Conn) transmit(f *flight) (acked bool) {
 	if !c.outdated(f) {
 		f.sentAt = now
 	}
-	trip := c.roundTrip(now, !f.arrived && len(f.data) > 0)
+	size := 0
+	if !f.arrived {
+		size = len(f.data)
+	}
+	trip := c.roundTrip(now, size)
 	if !trip.arrived {
 		return false
 	}
@@ -115,6 +122,7 @@ func (c *Conn) abort(at time.Time, err syscall.Errno) {
 	c.lost, c.lostAt, c.lostErr = true, c.arrival(at), err
 	c.outbox = queue[flight]{}
 	c.sendAlarm.stop()
+	c.turnAlarm.stop()
 	c.idleAlarm.stop()
 	c.reader.wakeAt(c.lostAt)
 	c.writer.wakeAt(c.lostAt)

@@ -35,6 +35,9 @@ type datagram struct {
 func (o *Owner) OpenUDP(local, remote netip.AddrPort, v6only bool) (*PacketConn, error) {
 	o.lock()
 	defer o.unlock()
+	if err := o.admit("socket"); err != nil {
+		return nil, err
+	}
 	if remote.IsValid() {
 		var err error
 		if local, remote, err = o.host.endpoints(local, remote); err != nil {
@@ -106,7 +109,7 @@ func (c *PacketConn) send(b []byte, to netip.AddrPort) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	out := h.route(to)
+	out := h.routeData(to, len(b))
 	refused := out.rejected
 	if out.to != nil {
 		dest := out.to.lookup(to, true)
@@ -151,6 +154,7 @@ func (c *PacketConn) Close() error {
 }
 
 func (c *PacketConn) finished() bool { return c.closed }
+func (c *PacketConn) isOpen() bool   { return !c.closed }
 
 func (c *PacketConn) release() {
 	if !c.closed {

@@ -19,6 +19,7 @@ const (
 	Watch     Op = "watch"
 	Events    Op = "events"
 	KeepAlive Op = "keepalive"
+	Connected Op = "connected"
 )
 
 // A Request gets exactly one Reply with its ID.
@@ -40,6 +41,7 @@ type Options struct {
 	RequireLeader     bool
 	Cert, Key, CACert string // paths on the host
 	User, Password    string
+	Count             int // if set, that many clients each hold a connection and a watch
 }
 
 // A Reply holds either Error or the result.
@@ -48,4 +50,5 @@ type Reply struct {
 	Error  string   `json:",omitempty"`
 	Value  []byte   `json:",omitempty"`
 	Events []string `json:",omitempty"`
+	Count  int      `json:",omitempty"` // for Connected
 }
