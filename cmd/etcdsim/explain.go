@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/etcdsim/etcdsim/reports"
 	"github.com/etcdsim/etcdsim/reports/diagnose"
 	"github.com/etcdsim/etcdsim/reports/format"
 )
@@ -23,7 +23,8 @@ func newExplain() *cobra.Command {
 		Short: "Name the likely causes in the logs of a real cluster",
 		Long: `Explain reads etcd's JSON, console and capnslog lines, bare or as journald, kubectl
 and container runtimes give them, plain or gzipped. "-" is standard input, which
-is also the default. Trouble that a member has recovered from is left out.`,
+is also the default. Trouble that a member has recovered from is left out. Where no
+rule fits, it shows the most telling lines.`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
 				if info, err := os.Stdin.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
@@ -35,7 +36,7 @@ is also the default. Trouble that a member has recovered from is left out.`,
 			if err := readLogs(&logs, paths, cmd.InOrStdin()); err != nil {
 				return err
 			}
-			return harnessFault(writeCauses(cmd.OutOrStdout(), logs.Causes(), asJSON))
+			return harnessFault(writeCauses(cmd.OutOrStdout(), &logs, asJSON))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object for each cause")
@@ -83,18 +84,26 @@ func readLog(logs *diagnose.Logs, path string, stdin io.Reader) error {
 	return nil
 }
 
-func writeCauses(out io.Writer, causes []reports.Diagnosis, asJSON bool) error {
-	switch {
-	case asJSON:
+func writeCauses(out io.Writer, logs *diagnose.Logs, asJSON bool) error {
+	causes := logs.Causes()
+	if asJSON {
 		for _, cause := range causes {
 			if err := json.NewEncoder(out).Encode(cause); err != nil {
 				return err
 			}
 		}
 		return nil
-	case len(causes) == 0:
-		_, err := fmt.Fprintln(out, "No cause found: the logs end without any trouble that etcdsim knows.")
+	}
+	var rest string
+	if len(causes) == 0 {
+		rest = "No cause found: the logs end without any trouble that etcdsim knows.\n"
+	}
+	if lines := logs.Telling(); len(lines) > 0 {
+		rest += "\nThe most telling lines that make no cause:\n  - " + strings.Join(lines, "\n  - ") + "\n"
+	}
+	if err := format.Causes(out, causes, format.Style{Color: useColor(out)}); err != nil {
 		return err
 	}
-	return format.Causes(out, causes, format.Style{Color: useColor(out)})
+	_, err := io.WriteString(out, rest)
+	return err
 }

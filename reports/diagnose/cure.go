@@ -43,6 +43,33 @@ func (l learnerLimit) spell(at *situation) string {
 	return "--max-learners allows more. " + text
 }
 
+// A skipAddressCheck is an advice that ends in the flag with which peers may dial from any address.
+type skipAddressCheck struct{ first advice }
+
+func (s skipAddressCheck) spell(at *situation) string {
+	flag := "--peer-skip-client-san-verification"
+	switch {
+	case at.release.oldest == 0, at.release.before(6) && at.release.newest >= 6:
+		flag += " (before 3.6, --experimental-peer-skip-client-san-verification)"
+	case at.release.before(6):
+		flag = "--experimental-peer-skip-client-san-verification"
+	}
+	return fmt.Sprintf("%s set %s on every member. Any certificate of the trusted authority then passes as a peer's, "+
+		"so keep that authority for peers, or set --peer-cert-allowed-cn.", s.first, flag)
+}
+
+// A k3sReset is a cure whose last resort is the reset of k3s and RKE2, which forces a new cluster.
+type k3sReset struct{ first advice }
+
+func (k k3sReset) spell(*situation) string {
+	return string(k.first) + " If neither can be done:" + numbered([]string{
+		"Take a copy first: stop k3s on every server, and copy /var/lib/rancher/k3s/server there. For RKE2, read rke2 for k3s.",
+		"On the server that ran last, and so has the newest data, run `k3s server --cluster-reset`, and start k3s. " +
+			"That drops all other servers from the cluster, with any write that only they hold.",
+		"On each other server, empty server/db, and start k3s so that it joins anew.",
+	})
+}
+
 // A guarded is a cure whose last resort is a request that takes something from a serving cluster.
 type guarded struct {
 	first advice
@@ -103,6 +130,10 @@ func (r repair) of(m *member) repair {
 
 func (r repair) spell(at *situation) string {
 	steps := at.plan(r.need).steps()
+	if steps == "" && strings.HasSuffix(string(r.first), ":") {
+		// The run does not show which member is meant.
+		steps = plan{method: replaceOrRebuild, release: at.release}.steps()
+	}
 	if steps == "" {
 		return string(r.first)
 	}

@@ -1,6 +1,7 @@
 package diagnose_test
 
 import (
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -163,8 +164,12 @@ func TestNoRuleWordsAHarmfulStep(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		var quoted token.Pos
 		for node := range ast.Preorder(tree) {
-			if text, ok := node.(*ast.BasicLit); ok && text.Kind == token.STRING {
+			if field, ok := node.(*ast.KeyValueExpr); ok && slices.Contains([]string{"phrases", "elsewhere"}, fmt.Sprint(field.Key)) {
+				quoted = field.End() // these are etcd's words
+			}
+			if text, ok := node.(*ast.BasicLit); ok && text.Kind == token.STRING && text.Pos() > quoted {
 				checked++
 				if word := harmful.FindString(text.Value); word != "" {
 					t.Errorf("%s says %q; use a repair or a guarded", positions.Position(text.Pos()), word)

@@ -26,7 +26,10 @@ func Run(events []reports.Event) []reports.Diagnosis {
 	}
 	s.units()
 	s.client()
+	s.assertion()
+	s.strains()
 	s.faults()
+	s.panics()
 	s.quorum()
 	at := situation{scene: s}
 	for _, m := range s.involved() {
@@ -52,8 +55,26 @@ const (
 	inLookup  // a name does not resolve
 	inProcess // members that do not run
 	inRequest // etcd refuses a request
+	inHost    // a member runs, but its disk, network, clock or load is wrong
+	inClient  // a client falls behind, or is turned away for now
 	inSymptom // says only that something else is wrong
+	inEffect  // the same, as clients feel it
+	inNotice  // a setting that may not do what was meant
 )
+
+// explains reports whether a cause of this depth makes one of another needless to tell.
+func (d depth) explains(other depth) bool {
+	switch other {
+	case inSymptom:
+		// A slow disk or a wrong clock is no reason for a peer to refuse connections.
+		return d < inHost
+	case inEffect:
+		return d < inSymptom && d != inClient
+	case inNotice:
+		return d < inNotice
+	}
+	return false
+}
 
 // A cause is a diagnosis without its evidence.
 type cause struct {
@@ -121,7 +142,7 @@ func (f findings) ranked(at situation) []reports.Diagnosis {
 	slices.SortStableFunc(f, func(a, b finding) int { return cmp.Compare(a.depth, b.depth) })
 	var out []reports.Diagnosis
 	for _, x := range f {
-		if x.depth < inSymptom || f[0].depth == inSymptom {
+		if !f[0].depth.explains(x.depth) {
 			at.id = x.id
 			out = append(out, reports.Diagnosis{ID: x.id, Cause: x.text, Evidence: x.evidence, Cure: x.cure.spell(&at)})
 		}

@@ -146,6 +146,9 @@ func (s *scene) wrongAnswers() {
 				continue
 			}
 			addr, whose := q.Answers[len(q.Answers)-1], "no host"
+			if s.relayAt(addr) != nil {
+				continue
+			}
 			if h := s.hostAt(canonical(addr)); h != nil {
 				whose = h.Name
 			}

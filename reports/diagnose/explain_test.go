@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
+
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -132,6 +134,48 @@ func TestLogs(t *testing.T) {
 	}
 }
 
+func TestExcerpts(t *testing.T) {
+	cases, err := txtar.ParseFile("testdata/excerpts.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range cases.Files {
+		want, _, _ := strings.Cut(c.Name, "/")
+		log, cure := string(c.Data), ""
+		if rest, ok := strings.CutPrefix(log, "# cure: "); ok {
+			cure, log, _ = strings.Cut(rest, "\n")
+		}
+		got := append(explain(t, log), reports.Diagnosis{ID: "none"})
+		if got[0].ID != want || !strings.Contains(got[0].Cure, cure) || want != "etcd-panic" && strings.Contains(ids(got), "etcd-panic") {
+			t.Errorf("%s: got %q with the cure %q", c.Name, ids(got), got[0].Cure)
+		}
+	}
+}
+
+func TestTellingLines(t *testing.T) {
+	odd := func(n int) string { return line("warn", fmt.Sprintf("odd thing %d\a", n), "") }
+	strange := line("fatal", "strange end", "")
+	for _, c := range []struct {
+		log  string
+		want []string
+	}{
+		{strange + odd(1) + odd(22) + line("warn", "simple token is not cryptographically signed", ""), []string{"strange end", "(2 times) odd thing 22"}},
+		{odd(1) + line("info", "ready to serve client requests", ""), nil},
+		{line("info", "received signal; shutting down", "", "signal", "terminated"), []string{"signal=terminated (etcd did not fail"}},
+		{odd(1) + probe("connection refused") + strange, []string{"strange end"}},
+		{strange + fatal("no space left on device"), nil},
+	} {
+		var logs Logs
+		if err := logs.Read("log", strings.NewReader(strings.ReplaceAll(c.log, `\a`, `\u0007`))); err != nil {
+			t.Fatal(err)
+		}
+		got := logs.Telling()
+		if !slices.EqualFunc(got, c.want, strings.Contains) || strings.Contains(strings.Join(got, ""), "\a") {
+			t.Errorf("got %q, want %q from:\n%s", got, c.want, c.log)
+		}
+	}
+}
+
 func TestOtherProgramsAreNotBlamed(t *testing.T) {
 	const (
 		syslog = "Mar 01 10:01:00 n1 "
@@ -223,13 +267,13 @@ func TestLogsKeepLittle(t *testing.T) {
 
 func TestEverySignCanBeSeen(t *testing.T) {
 	for _, sg := range signs() {
-		for _, phrase := range sg.phrases {
+		for _, phrase := range slices.Concat(sg.phrases, sg.elsewhere) {
 			for shift := range 2 * stride {
 				if !sieve().passes([]byte(strings.Repeat("x", shift) + phrase)) {
 					t.Errorf("the sieve misses %q at offset %d", phrase, shift)
 				}
 			}
-			if got := recognize(phrase); sg.when != benign && got.id != sg.id {
+			if got := recognize(phrase); sg.when != benign && sg.only == nil && got.id != sg.id {
 				t.Errorf("%s hides %q of %s", got.id, phrase, sg.id)
 			}
 		}

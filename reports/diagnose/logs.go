@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,14 +10,6 @@ import (
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
 	"github.com/etcdsim/etcdsim/reports/internal/history"
 )
-
-// signOf returns the sign that a decoded line shows, or nil.
-func signOf(l etcdlog.Line) *sign {
-	if l.Level < etcdlog.Warn && len(l.Fields) > 0 {
-		return nil
-	}
-	return recognize(l.Msg + " " + l.Get("error"))
-}
 
 // lastWords returns the line that a run ended with. A panic's own line comes
 // last and says least, so an earlier line wins over it.
@@ -29,11 +22,14 @@ func lastWords(run *history.Run) (found *sign, line history.Entry) {
 		if found != nil && e.At < line.At {
 			break
 		}
-		if sg := signOf(e.Line); sg != nil && (sg.when == dying || e.Level == etcdlog.Fatal) {
+		if sg := signOf(e.Line); sg != nil && (sg.when == dying || e.Level == etcdlog.Fatal && sg.depth < inEffect) {
 			if found, line = sg, e; sg.id != "etcd-panic" {
 				break
 			}
 		}
+	}
+	if found != nil && found.id == "etcd-panic" {
+		found = cmp.Or(blame(line.Msg, stackOf(run)), found)
 	}
 	return found, line
 }
@@ -104,7 +100,7 @@ func (s *scene) complaints() {
 				break
 			}
 			sg := signOf(e.Line)
-			if sg == nil || sg.when != running || sg.depth == inSymptom && sg.id != "tls-refused" || seen[sg.id] || strings.Contains(e.Msg, "client endpoint") {
+			if sg == nil || sg.when != running || sg.depth >= inSymptom && sg.id != "tls-refused" || seen[sg.id] || strings.Contains(e.Msg, "client endpoint") {
 				continue
 			}
 			seen[sg.id] = true
@@ -135,6 +131,9 @@ func (s *scene) complaint(m *member, sg *sign, e history.Entry) {
 		}
 	case "tls-peer-address":
 		q, ok := s.lastQuery(func(q query) bool { return q.host == m.Name && q.Type == "PTR" && q.at <= e.At })
+		if s.behindNAT(e, said) {
+			return
+		}
 		if ok && len(q.Answers) == 0 && strings.Contains(text, "*.") {
 			s.found.add(sg.saying("A peer's certificate has a wildcard name, which etcd can match only through the PTR record of its address, and DNS gives none.",
 				advice("Publish PTR records for the peers, or put their addresses in their certificates.")), said, q.String())
@@ -154,6 +153,28 @@ func (s *scene) complaint(m *member, sg *sign, e history.Entry) {
 	default:
 		s.found.add(sg.hedged(), said)
 	}
+}
+
+// behindNAT explains a peer that was turned away for its address, if no member has that address.
+func (s *scene) behindNAT(e history.Entry, said string) bool {
+	addr := parseEndpoint("//" + e.Get("remote-addr")).host
+	relay := s.relayAt(addr)
+	if relay == nil {
+		return false
+	}
+	s.found.add(known("tls-peer-address").saying(
+		fmt.Sprintf("Peers connect through NAT or a load balancer, so their source address, such as %s of %s, is not in their certificates.", addr, relay.Name),
+		skipAddressCheck{"Add each such address to the certificates of the peers that come from it. Or"}), said)
+	return true
+}
+
+// relayAt returns the host with an address if it is no member, and may pass connections on to one.
+func (s *scene) relayAt(addr string) *history.Host {
+	h := s.hostAt(canonical(addr))
+	if h == nil || h.Last(history.Etcd) != nil || !slices.ContainsFunc(h.Runs, func(r *history.Run) bool { return r.Exit == nil }) {
+		return nil
+	}
+	return h
 }
 
 // expiryWitness looks for a client that has lately found a certificate expired.

@@ -11,7 +11,8 @@ import (
 func (s *sign) generic() bool {
 	return strings.HasPrefix(s.id, "dns-") || s.depth == inTLS || slices.Contains([]string{
 		"listen-address", "port-in-use", "disk-full", "disk-error", "file-missing", "tls-bad-file",
-		"etcd-panic", "peer-refuses", "peer-silent", "tls-refused",
+		"etcd-panic", "peer-refuses", "peer-silent", "tls-refused", "disk-read-only", "too-many-files", "out-of-memory",
+		"no-answer", "connection-dropped", "request-too-large", "client-pings", "jwt-key-differs",
 	}, s.id)
 }
 
@@ -20,6 +21,9 @@ func (s *sign) generic() bool {
 func foreign(line etcdlog.Line, sg *sign) bool {
 	if line.Tag == "" || strings.Contains(line.Tag, "etcd") {
 		return false
+	}
+	if sg.id == "out-of-memory" && strings.Contains(line.Msg, "etcd") {
+		return false // the kernel or systemd tells of it
 	}
 	containerID := len(line.Tag) == 12 && strings.Trim(line.Tag, "0123456789abcdef") == ""
 	starter := containerID || strings.HasSuffix(line.Tag, ".sh") ||

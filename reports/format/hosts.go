@@ -83,7 +83,7 @@ func (p *page) telling(run *history.Run, since time.Duration) {
 	var last []complaint
 	for _, e := range slices.Backward(run.Lines) {
 		// A program without log levels, or etcd refusing a flag, has only plain lines.
-		if e.At < since || e.Level < etcdlog.Warn && (e.Level != etcdlog.Plain || run.Program == history.Etcd) || routine(e.Line) {
+		if e.At < since || e.Level < etcdlog.Warn && (e.Level != etcdlog.Plain || run.Program == history.Etcd) || e.Routine() {
 			continue
 		}
 		key := e.Msg + strings.Map(dropDigit, e.Get("error"))
@@ -119,33 +119,4 @@ func dropDigit(r rune) rune {
 		return -1
 	}
 	return r
-}
-
-// routine reports whether healthy members log this warning too, or another line says more.
-func routine(l etcdlog.Line) bool {
-	if l.Level == etcdlog.Fatal {
-		return false
-	}
-	for _, noise := range []string{
-		"Running http and grpc server on single port",
-		"simple token is not cryptographically signed",
-		"it isn't recommended to use default name",
-		"check file permission",
-		"setting up serving from embedded etcd failed",
-		"stopping secure grpc server", "stopped secure grpc server",
-		"stopping insecure grpc server", "stopped insecure grpc server",
-		"failed to get version", "failed to reach the peer URL", // the prober says the same
-		"failed to update storage version",
-		"Failed to detect schema version",
-		"failed to resolve during SRV discovery", "bootstrap failed", // a fatal line repeats what matters
-		"lost TCP streaming connection", "closed TCP streaming connection",
-		"request stats",
-		"is deprecated",
-	} {
-		if strings.Contains(l.Msg, noise) {
-			return true
-		}
-	}
-	err := l.Get("error")
-	return err == "context canceled" || err == "" && strings.HasPrefix(l.Msg, "prober detected")
 }

@@ -13,7 +13,8 @@ func (l Line) Brief() string {
 		switch f.Key {
 		case "remote-peer-id", "remote-peer-id-from", "remote-addr", "address", "url", "host", "path", "target",
 			"local-member-cluster-id", "remote-peer-cluster-id", "environment-variable", "conflicting-flag",
-			"data-dir", "file", "alarm", "took", "reason", "requested-member-add":
+			"data-dir", "file", "alarm", "took", "reason", "requested-member-add", "exceeded-duration", "clock-drift",
+			"response", "signal", "used", "limit":
 			if f.Value != "" {
 				fmt.Fprintf(&b, " %s=%s", f.Key, f.Value)
 			}

@@ -15,7 +15,8 @@ const maxLine = 256 << 10
 
 // Scan calls each with the number and the text of every line of a log, which it
 // must not keep. It decodes UTF-16, drops colours, joins the parts of a line that
-// a container runtime split, and unwraps the JSON of Docker and journald.
+// a container runtime split, and unwraps the JSON of Docker and journald. Lines of JSON
+// that were pasted as one come one by one, under the same number.
 func Scan(r io.Reader, each func(number int, line []byte)) error {
 	in := bufio.NewReaderSize(r, maxLine)
 	// An error here comes back with the first read.
@@ -41,8 +42,9 @@ func Scan(r io.Reader, each func(number int, line []byte)) error {
 			line = parts
 		}
 		if !partial || err != nil {
-			if len(line) > 0 {
-				each(number, dropColors(line))
+			for rest := unquote(dropColors(line)); len(rest) > 0; {
+				line, rest = cutJoined(rest)
+				each(number, line)
 			}
 			parts = parts[:0]
 		}
