@@ -58,6 +58,8 @@ type Start struct {
 	Service bool     `json:"service,omitempty"`  // a service, not a one-off command or a client
 	HasData bool     `json:"has_data,omitempty"` // etcd's data directory held a WAL
 	Version string   `json:"version,omitempty"`  // of a service that is etcd's binary
+	// Entrypoint is what the service runs in place of etcd. The etcd that comes of it has a start of its own, in the same run.
+	Entrypoint []string `json:"entrypoint,omitempty"`
 }
 
 // Exit is how a process ended.

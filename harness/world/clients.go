@@ -7,7 +7,8 @@ import (
 	"github.com/etcdsim/etcdsim/internal/world/client"
 )
 
-// A Command is one run of etcdctl, etcdutl, etcd, dig, curl or a registered program.
+// A Command is one run of etcdctl, etcdutl, etcd, dig, curl or a registered program. In the simulator
+// it may also be sh, bash, one of their tools, or the path of a script on the host.
 type Command struct {
 	Program string
 	Args    []string
@@ -16,6 +17,8 @@ type Command struct {
 	Timeout time.Duration // after which it is killed; a minute by default
 	// Stdout and Stderr, if set, must match what it prints.
 	Stdout, Stderr *regexp.Regexp
+	Dir            string // the working directory on the host; "/" by default
+	Bare           bool   // etcdctl gets neither the host's endpoint nor its certificates
 }
 
 // Output is what a [Command] printed.
@@ -23,7 +26,7 @@ type Output struct{ Stdout, Stderr string }
 
 // On runs a command on a host and waits for it. It fails unless the exit code is
 // zero, and returns the output either way. etcdctl gets the host's own endpoint
-// and certificates unless the command names others.
+// and certificates unless the command names others, in a script too.
 func (w *World) On(host string, cmd Command) (Output, error) {
 	out, err := w.clients.On(host, client.Command(cmd))
 	return Output(out), err

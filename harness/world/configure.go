@@ -21,6 +21,14 @@ func (w *World) Setenv(host string, vars ...string) error { return w.hosts.Seten
 // Unsetenv drops variables, if they are set.
 func (w *World) Unsetenv(host string, keys ...string) error { return w.hosts.Unsetenv(host, keys...) }
 
+// Entrypoint makes a command line, such as a script that ends in "exec etcd", what the host's etcd
+// service runs from its next start on. It gets the service's environment, and its flags as further
+// arguments. The etcd that it starts is the host's member. Without words, the service is etcd itself
+// again. It needs the simulator.
+func (w *World) Entrypoint(host string, words ...string) error {
+	return w.hosts.SetEntrypoint(host, words...)
+}
+
 // Restart is when a service starts again by itself. It never does after it was
 // shut down or lost power, and there is no limit on the number of restarts.
 type Restart string

@@ -14,7 +14,7 @@ type Child struct {
 
 // A Note is a line that a program has written to one of the files that lead to the harness.
 type Note struct {
-	File string // FactsFile or FailFile
+	File string // one of those below
 	Text string
 }
 
@@ -22,4 +22,8 @@ type Note struct {
 const (
 	FactsFile = "/dev/etcdsim/facts"
 	FailFile  = "/dev/etcdsim/fail"
+	LacksFile = "/dev/etcdsim/lacks" // the scenario asks for something that etcdsim cannot do
 )
+
+// MaxProcesses is how many a host may have before one of them can start no more.
+const MaxProcesses = 500

@@ -153,6 +153,8 @@ type Spec struct {
 	Ready func()
 	// Etcd is offered to a user's program. Only the simulator runs those.
 	Etcd LocalEtcd
+	// Init is offered to the tools of the shell.
+	Init Init
 	// Child, if set, decides on each program that the process starts. It may block.
 	Child func(Child) error
 	// Noted, if set, gets each note, under the rules of Output.

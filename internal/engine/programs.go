@@ -11,6 +11,12 @@ const (
 	Load    = "load"   // the clients of a load with kinds; see Spec.Main
 )
 
+// The shells, which only the simulator has. Package shell has their tools.
+const (
+	Sh   = "sh"
+	Bash = "bash"
+)
+
 // The services that are commands of etcd's binary.
 const (
 	Gateway   = "gateway"

@@ -44,6 +44,9 @@ func milestone(e *reports.Event) string {
 	switch e.Kind {
 	case reports.KindStart:
 		start := cmp.Or(e.Start, &reports.Start{})
+		if start.Entrypoint != nil {
+			return program + "'s entrypoint started: " + strings.Join(start.Entrypoint, " ")
+		}
 		return strings.TrimSpace(program + " started: " + strings.Join(start.Args, " "))
 	case reports.KindExit:
 		return program + " " + history.Ending(cmp.Or(e.Exit, &reports.Exit{}))

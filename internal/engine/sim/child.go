@@ -97,10 +97,17 @@ func (p *process) offer(child engine.Child) (err error) {
 
 // StartProcess leaves a standard stream closed if its file is nil.
 func (g guest) StartProcess(name string, argv []string, attr *os.ProcAttr) (pid int, err error) {
-	p := g.p
 	spec, err := g.resolve(name, argv, attr.Env, attr.Dir)
 	if err != nil {
 		return 0, err
+	}
+	return g.p.spawn(spec, attr.Files, func(*process) {})
+}
+
+// spawn starts a child with those standard files, and calls born before it runs.
+func (p *process) spawn(spec engine.Spec, files []*os.File, born func(child *process)) (pid int, err error) {
+	if len(p.host.processes) >= engine.MaxProcesses {
+		return 0, syscall.EAGAIN
 	}
 	err = p.offer(engine.Child{Spec: spec, Start: func(spec engine.Spec) (engine.Process, error) {
 		if p.ending {
@@ -115,10 +122,11 @@ func (g guest) StartProcess(name string, argv []string, attr *os.ProcAttr) (pid 
 			child.output.sink = p.output.sink
 		}
 		child.standard = [3]stream{closed{}, closed{}, closed{}}
-		for fd, f := range attr.Files {
+		for fd, f := range files {
 			child.standard[fd] = p.lend(f)
 		}
 		p.children = append(p.children, child)
+		born(child)
 		return child, nil
 	}})
 	return pid, err
@@ -175,7 +183,9 @@ func (g guest) Exec(name string, argv, env []string) error {
 // inherit gives the process a new Spec, with the functions of the old one where it has none.
 func (p *process) inherit(spec engine.Spec) {
 	old := p.spec
-	if spec.Output != nil {
+	if spec.Output != nil && p.output.owner == p { // its children go on writing there
+		p.output.take, p.output.copies = spec.Output, true
+	} else if spec.Output != nil {
 		p.closeOutput()
 		p.output = output{sink: &sink{owner: p, take: spec.Output}, copies: true}
 	}

@@ -66,7 +66,7 @@ func (g guest) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, erro
 		return g.p.openStream(name, g.p.standard[1].share()), nil
 	case "/dev/stderr":
 		return g.p.openStream(name, g.p.standard[2].share()), nil
-	case engine.FactsFile, engine.FailFile:
+	case engine.FactsFile, engine.FailFile, engine.LacksFile:
 		return g.p.openStream(name, notebook{file: target}), nil
 	case "/proc/self/fd": // etcd counts the entries, and warns if it cannot
 		target, flag = "/", os.O_RDONLY

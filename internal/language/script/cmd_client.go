@@ -9,6 +9,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/harness/world"
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/shell"
 	"github.com/etcdsim/etcdsim/internal/engine/tools"
 	"github.com/etcdsim/etcdsim/internal/world/client"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
@@ -22,10 +23,12 @@ func clientCommands() []command {
 			{name: "stderr", value: "PATTERN", help: "Its stderr must match."},
 			{name: "env", value: "K=V", repeats: true, help: "A variable of its environment."},
 			{name: "timeout", value: "D", fallback: "60s", help: "It is killed, and fails, after this long."},
+			{name: "bare", help: "`etcdctl` gets neither the host's endpoint nor its certificates."},
 		},
 		summary: "Runs a program on a host, and checks that it exits with 0.",
 		detail: "PROGRAM is `etcdctl`, `etcdutl` or `etcd` with its real arguments and output, a small `dig` or `curl`, or a program of a Go test. " +
-			"`etcdctl` gets the host's own endpoint and certificates unless the line names others. " +
+			"In the simulator it may also be [`sh`, `bash`, one of their tools](shell.md), or the path of a script on the host. " +
+			"`etcdctl` gets the host's own endpoint and certificates unless the line names others, in a script too. " +
 			"An option that the small `dig` or `curl` lacks is a mistake in the scenario, and the message lists those that it has. " +
 			"Under `!`, a pattern that does not match counts as the failure, but with `-stdout` a program that fails without output does not. " +
 			"To check why a program failed, follow `! on` with `stderr`.",
@@ -139,20 +142,27 @@ func clientCommands() []command {
 // after 5 seconds, say why.
 const lastAttempt = 6 * time.Second
 
+func shellFeature() feature { return feature{"a shell", engine.Programs} }
+
 func parseOn(p *parser) action {
 	cmd := world.Command{
 		Stdout: p.option("stdout").pattern(), Stderr: p.option("stderr").pattern(),
-		Timeout: p.option("timeout").duration(),
+		Timeout: p.option("timeout").duration(), Bare: p.has("bare"),
 	}
 	for _, v := range p.repeated("env") {
 		v.assignment()
 		cmd.Env = append(cmd.Env, v.text)
 	}
 	name := p.next("HOST").host()
-	cmd.Program = p.next("PROGRAM").program(engine.Commands()...)
+	if program := p.next("PROGRAM"); shell.Runs(program.text) && !slices.Contains(p.dialect.Programs, program.text) {
+		cmd.Program = program.string()
+		p.needs(shellFeature())
+	} else {
+		cmd.Program = program.program(append(engine.Commands(), engine.Sh, engine.Bash)...)
+	}
 	for _, w := range p.words {
 		if p.vetting && !w.quoted && isShellOperator(w.text) {
-			p.problemf("there is no shell, so %s would be an argument; check the output with -stdout=PATTERN or on the next line, or quote the word", show(w.text))
+			p.problemf("there is no shell on this line, so %s would be an argument; write sh -c '...', check the output with -stdout=PATTERN, or quote the word", show(w.text))
 		}
 	}
 	cmd.Args = p.verbatim()

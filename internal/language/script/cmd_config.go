@@ -19,6 +19,16 @@ func configCommands() []command {
 		summary: "Sets environment variables for etcd's next start.",
 		parse:   parseSetenv,
 	}, {
+		name: "entrypoint", args: "HOSTS WORD...", dashedArgs: true, needs: shellFeature(),
+		summary: "Makes a command line, such as a script, what etcd's service runs.",
+		detail: "It applies from the next start. It gets the service's environment, and its flags as further arguments. " +
+			"The etcd that it turns into or starts is the host's member. See [the shell](shell.md).",
+		parse: func(p *parser) action {
+			hosts, first := p.next("HOSTS").hosts(), p.next("WORD").string()
+			words := append([]string{first}, p.verbatim()...)
+			return p.onEachHost(hosts, func(w *world.World, host string) error { return w.Entrypoint(host, words...) })
+		},
+	}, {
 		name: "service", args: "HOSTS",
 		options: []option{
 			programOption(),

@@ -64,7 +64,7 @@ func TestVetMessages(t *testing.T) {
 		{"logged n1 ‘ready’", `only single quotes quote`},
 		{"logged n1 'ready", `never closed`},
 		{"known-bug https://example.test/1#c2 boom", `would start a comment`},
-		{"on n1 etcdctl get k | grep v", `there is no shell, so "|" would be an argument`},
+		{"on n1 etcdctl get k | grep v", `there is no shell on this line, so "|" would be an argument`},
 		{"dns fail servfail n2", `"n2" is a host, but a name in the DNS belongs there`},
 		{"! dns remove n1.example.test AA", `want a type of record`},
 		{"crash @follower,@follower", `the same host each time`},

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/shell"
 	"github.com/etcdsim/etcdsim/internal/engine/tools"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
@@ -43,6 +44,8 @@ type Command struct {
 	Stdin          []byte
 	Timeout        time.Duration
 	Stdout, Stderr *regexp.Regexp // if set, they must match what it prints
+	Dir            string         // the working directory; "" for the root
+	Bare           bool           // etcdctl gets neither the host's endpoint nor its certificates
 }
 
 // Output is what a [Command] printed.
@@ -55,8 +58,8 @@ func (r *Runner) On(host string, cmd Command) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
-	if !slices.Contains(engine.Commands(), cmd.Program) && !r.sv.IsUsers(cmd.Program) {
-		return Output{}, outcome.Badf("there is no program %q; want %s, or one of Params.Programs or harness.Main",
+	if !slices.Contains(engine.Commands(), cmd.Program) && !r.sv.IsUsers(cmd.Program) && !r.needsShell(cmd.Program) {
+		return Output{}, outcome.Badf("there is no program %q; want %s, sh, bash or one of their tools, the path of a script, or one of Params.Programs or harness.Main",
 			cmd.Program, strings.Join(engine.Commands(), ", "))
 	}
 	if err := etcdconf.CheckEnv(cmd.Env); err != nil {
@@ -65,7 +68,7 @@ func (r *Runner) On(host string, cmd Command) (Output, error) {
 	if err := tools.Check(cmd.Program, cmd.Args); err != nil {
 		return Output{}, outcome.Bad(err)
 	}
-	if cmd.Program == engine.Etcdctl {
+	if cmd.Program == engine.Etcdctl && !cmd.Bare {
 		if cmd, err = r.equipEtcdctl(s, cmd); err != nil {
 			return Output{}, err
 		}
@@ -84,10 +87,30 @@ func (r *Runner) On(host string, cmd Command) (Output, error) {
 	return out, nil
 }
 
+func (r *Runner) needsShell(program string) bool {
+	return shell.Runs(program) && !r.sv.IsUsers(program)
+}
+
+func (r *Runner) start(h *supervise.Host, cmd Command, spec engine.Spec) (*supervise.Command, error) {
+	words := append([]string{cmd.Program}, cmd.Args...)
+	switch {
+	case !r.needsShell(cmd.Program):
+		return h.StartCommand(spec)
+	case cmd.Bare:
+		return h.StartShell(words, spec, nil)
+	}
+	return h.StartShell(words, spec, func(h *supervise.Host, spec engine.Spec) engine.Spec {
+		if spec.Program == engine.Etcdctl {
+			spec.Args = append(etcdctlDefaults(Command{Args: spec.Args, Env: spec.Env}, r.accessOf(h.Member()), false), spec.Args...)
+		}
+		return spec
+	})
+}
+
 func (r *Runner) execute(h *supervise.Host, cmd Command) (Output, error) {
 	var stdout, stderr strings.Builder
-	p, err := h.StartCommand(engine.Spec{
-		Program: cmd.Program, Args: cmd.Args, Env: cmd.Env, Stdin: bytes.NewReader(cmd.Stdin),
+	p, err := r.start(h, cmd, engine.Spec{
+		Program: cmd.Program, Args: cmd.Args, Env: cmd.Env, Dir: cmd.Dir, Stdin: bytes.NewReader(cmd.Stdin),
 		Output: func(stream engine.Stream, line []byte) {
 			switch {
 			case !h.Record(cmd.Program, line):
@@ -105,6 +128,9 @@ func (r *Runner) execute(h *supervise.Host, cmd Command) (Output, error) {
 	kill := time.AfterFunc(limit, func() { p.Signal(engine.Kill) })
 	exit, err := p.Wait()
 	late := !kill.Stop()
+	if err == nil && r.needsShell(cmd.Program) {
+		err = r.sv.Aborted()
+	}
 	if err != nil {
 		return Output{}, err
 	}

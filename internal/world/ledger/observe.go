@@ -21,6 +21,7 @@ func (l *Ledger) Observe(e reports.Event) {
 		}
 	case e.Program == engine.Etcd || e.Program == engine.Client || e.Program == engine.Dig || e.Program == engine.Load:
 	case slices.Contains(l.proxies, e.Program): // they only pass on the calls of others
+	case e.Program == engine.Sh || e.Program == engine.Bash: // the programs that they run have events of their own
 	case e.Kind == reports.KindStart:
 		l.outside++
 		if changesMembers(e.Program, e.Start.Args) {
@@ -59,7 +60,7 @@ func (l *Ledger) Starting(r *supervise.Run) {
 		}
 		return
 	}
-	if !r.IsMember() {
+	if !r.IsMember() || r.AwaitsEtcd() {
 		return
 	}
 	cfg, version := r.Config(), r.Host.Version()

@@ -12,6 +12,10 @@ import (
 type lineage struct {
 	origin *Run // that of the service whose process it is, or descends from; else nil
 	run    *Run // nil unless it is that run's own process
+	entry  *Run // nil unless it is that run's entrypoint, or descends from it
+	shell  bool // it is a shell that the harness has started, or descends from one
+	// prepare, if set, may change each program that descends from it.
+	prepare func(*Host, engine.Spec) engine.Spec
 }
 
 // equip gives a process its host's version of etcd, and the functions through which it reaches the supervisor.
@@ -35,10 +39,17 @@ func (h *Host) startChild(c engine.Child, from lineage) error {
 	if !c.Replaces {
 		from.run = nil
 	}
+	if from.prepare != nil {
+		c.Spec = from.prepare(h, c.Spec)
+	}
 	spec := h.equip(c.Spec, from)
 	cfg, isServer := h.serverConfig(spec)
 	switch {
 	case !isServer || from.origin == nil:
+	case from.entry != nil && from.entry.Service.Program == engine.Etcd:
+		if !from.entry.hasServer() {
+			return from.entry.startServer(c, spec, cfg, from.run != nil)
+		}
 	case from.run != nil:
 		from.run.becomeMember(cfg)
 		spec.Apart = servesProfiles(cfg)
@@ -48,10 +59,25 @@ func (h *Host) startChild(c engine.Child, from lineage) error {
 			return c.Start(own)
 		})
 	}
-	if _, err := c.Start(spec); err != nil {
+	process, err := c.Start(spec)
+	if err != nil {
 		return fmt.Errorf("starting %s on %s: %w", spec.Program, h.Name, err)
 	}
+	if from.shell && from.run == nil && h.sv.mayChangeEtcd(spec.Program) {
+		h.report(spec, process)
+	}
 	return nil
+}
+
+// mayChangeEtcd reports whether the oracles must hear of a program that a script runs.
+func (sv *Supervisor) mayChangeEtcd(program string) bool {
+	return program == engine.Etcdctl || program == engine.Etcdutl || program == engine.Curl || sv.IsUsers(program)
+}
+
+// report tells of a child's start and of its exit, as of a command's.
+func (h *Host) report(spec engine.Spec, process engine.Process) {
+	h.emitStart(spec)
+	go func() { _, _ = (&Command{process, h, spec.Program}).Wait() }() // its parent gets the result
 }
 
 // serverConfig returns the configuration of a process that would be a member.

@@ -31,6 +31,10 @@ func (h *Host) note(program string, note engine.Note) {
 		sv.Abort(failure)
 		return
 	}
+	if note.File == engine.LacksFile {
+		sv.Abort(outcome.Badf("on %s: %s", h.Name, note.Text))
+		return
+	}
 	sv.mu.Lock()
 	defer sv.mu.Unlock()
 	if h.withinLogLimit(program, len(note.Text)) {

@@ -90,7 +90,7 @@ func (c catch) run() *Run {
 	c.sv.mu.Lock()
 	defer c.sv.mu.Unlock()
 	for _, s := range c.host.services {
-		if s.live() && s.latest.process == c.Process {
+		if s.live() && s.latest.runs(c.Process) {
 			return s.latest
 		}
 	}

@@ -35,6 +35,8 @@ type Run struct {
 	done   chan struct{} // closed once exit is set
 	rules  systemd.Rules // those of its start
 
+	entrypoint []string // that of its start
+
 	memberID atomic.Uint64
 	logFile  logFile
 
@@ -43,6 +45,7 @@ type Run struct {
 	process      engine.Process // nil while the engine starts it
 	log          runLog
 	embeds       bool
+	served       bool // its entrypoint has started an etcd
 	paused       bool
 	stopping     bool // by a shutdown or a loss of power
 	killed       bool // by a crash, which a restart policy answers

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/language/systemd"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/internal/world/probe"
@@ -72,7 +73,7 @@ func (s *Service) start() error {
 func (s *Service) spawn() error {
 	sv, h, cfg := s.sv, s.Host, s.launchConfig()
 	sv.mu.Lock()
-	rules := s.rules
+	rules, entrypoint := s.rules, s.entrypoint
 	sv.mu.Unlock()
 	if err := h.makeDirectories(rules.Directories); err != nil {
 		return err
@@ -83,7 +84,7 @@ func (s *Service) spawn() error {
 			return outcome.Badf("the working directory of %s does not exist; make it with \"mkdir %s\"", s, dir)
 		}
 	}
-	return s.begin(&Run{config: cfg, rules: rules}, h.Machine.Start)
+	return s.begin(&Run{config: cfg, rules: rules, entrypoint: entrypoint}, h.Machine.Start)
 }
 
 // begin completes a run that has its configuration, and has start make its process.
@@ -100,21 +101,20 @@ func (s *Service) begin(r *Run, start func(engine.Spec) (engine.Process, error))
 	sv.mu.Unlock()
 	r.announce()
 	sv.Emit(reports.Event{Kind: reports.KindStart, Host: h.Name, Program: s.Program, Start: &reports.Start{
-		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: r.HadData, Version: r.shownVersion(),
+		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: r.HadData, Version: r.shownVersion(), Entrypoint: r.entrypoint,
 	}})
 	program, args := s.command()
-	process, err := start(h.equip(engine.Spec{
-		Program:   program,
-		Args:      append(args, cfg.Flags...),
-		Env:       slices.Clone(cfg.Env),
-		Dir:       cfg.Dir,
-		Apart:     servesProfiles(cfg),
-		Service:   true,
-		OpenFiles: rules.OpenFiles,
-		Output:    func(_ engine.Stream, line []byte) { r.onLine(line) },
-		Ready:     r.onReady(),
-		Syncing:   func() { r.reach(func(c Cue) bool { return c == Sync{} }) },
-	}, lineage{origin: r, run: r}))
+	from := lineage{origin: r, run: r}
+	if len(r.entrypoint) > 0 {
+		program, args = CommandLine(r.entrypoint)
+		from.entry, from.shell = r, true
+	}
+	spec := engine.Spec{
+		Program: program, Args: append(args, cfg.Flags...), Env: slices.Clone(cfg.Env), Dir: cfg.Dir,
+		Service: true, OpenFiles: rules.OpenFiles,
+	}
+	spec = r.follow(spec, cfg)
+	process, err := start(h.equip(spec, from))
 
 	sv.mu.Lock()
 	paused := r.paused
@@ -137,6 +137,15 @@ func (s *Service) begin(r *Run, start func(engine.Spec) (engine.Process, error))
 		go r.limitStart()
 	}
 	return nil
+}
+
+// follow makes a process tell the run what it does.
+func (r *Run) follow(spec engine.Spec, cfg etcdconf.Config) engine.Spec {
+	spec.Apart = servesProfiles(cfg) && (r.entrypoint == nil || spec.Program == engine.Etcd)
+	spec.Output = func(_ engine.Stream, line []byte) { r.onLine(line) }
+	spec.Ready = r.onReady()
+	spec.Syncing = func() { r.reach(func(c Cue) bool { return c == Sync{} }) }
+	return spec
 }
 
 // command returns the program that the service runs, and what comes before its flags.

@@ -149,6 +149,13 @@ func (sv *Supervisor) abort(err error) {
 	}
 }
 
+// Aborted returns the error of Abort, or nil.
+func (sv *Supervisor) Aborted() error {
+	sv.mu.Lock()
+	defer sv.mu.Unlock()
+	return sv.aborted
+}
+
 // Err returns the error of Abort, or else the first panic that nothing excuses.
 func (sv *Supervisor) Err() error {
 	sv.mu.Lock()

@@ -15,7 +15,7 @@ func (s *Service) Define(launch etcdconf.Launch, unit *systemd.Service) {
 	s.sv.mu.Lock()
 	defer s.sv.mu.Unlock()
 	s.launch, s.restart, s.restartDelay = launch, Restart(unit.Restart), unit.RestartSec
-	s.rules, s.unitRestarts, s.count.starts = unit.Rules, true, 0
+	s.rules, s.unitRestarts, s.count.starts, s.entrypoint = unit.Rules, true, 0, nil
 }
 
 // Journal reports a line about the service's unit. It takes only the lock of events.

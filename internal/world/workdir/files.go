@@ -1,6 +1,7 @@
 package workdir
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -13,11 +14,14 @@ import (
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
-// Preload writes a file that Generate never replaces, and the directories on the way.
+// Preload writes a file that Generate never replaces, and the directories on the way. One that begins with "#!" may be run.
 func (d *Dir) Preload(name string, data []byte) error {
 	return d.onFile("write", name, func(name string) error {
 		d.preloaded[name] = true
-		return d.writeAll(name, data)
+		if err := d.writeAll(name, data); err != nil || !bytes.HasPrefix(data, []byte("#!")) {
+			return err
+		}
+		return d.root.Chmod(name, fileMode|0o111)
 	})
 }
 

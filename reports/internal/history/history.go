@@ -190,7 +190,9 @@ func (b *builder) hostEvent(h *Host, e *reports.Event) {
 		program = byHand
 	}
 	run := h.Last(program)
-	if e.Kind == reports.KindStart || e.Kind == reports.KindLog && run == nil {
+	// The etcd that comes of an entrypoint belongs to the same run.
+	goesOn := run != nil && run.Exit == nil && run.Start.Entrypoint != nil
+	if e.Kind == reports.KindStart && !goesOn || e.Kind == reports.KindLog && run == nil {
 		run = &Run{Program: program, From: e.At}
 		h.Runs = append(h.Runs, run)
 	}
@@ -207,7 +209,7 @@ func (b *builder) hostEvent(h *Host, e *reports.Event) {
 		if e.Start != nil {
 			run.Start = *e.Start
 		}
-		if program == Etcd && !run.Start.HasData {
+		if program == Etcd && !run.Start.HasData && run.Start.Entrypoint == nil {
 			h.setView(View{At: e.At})
 		}
 	case reports.KindLog:

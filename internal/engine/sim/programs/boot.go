@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/shell"
 	"github.com/etcdsim/etcdsim/internal/engine/sim"
 	"github.com/etcdsim/etcdsim/internal/engine/tools"
 )
@@ -19,6 +20,17 @@ func Boot(seed uint64, version string, apart engine.Lockstep, own map[string]fun
 		if tool, ok := tools.Lookup(name); ok {
 			return sim.Program{Main: func() { os.Exit(tool(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }}, true
 		}
+		if own[name] == nil && shell.Has(name) {
+			return sim.Program{Main: func() { shell.Main(name, kernel{own: own, apart: apart.Programs}) }}, true
+		}
 		return sim.Program{Main: own[name]}, own[name] != nil
 	}})
 }
+
+type kernel struct {
+	sim.Kernel
+	own   map[string]func()
+	apart map[string]string
+}
+
+func (k kernel) IsUsers(program string) bool { return k.own[program] != nil || k.apart[program] != "" }
