@@ -25,7 +25,7 @@ func anyMatches(patterns []pattern, pkg string) bool {
 func layers() [][]pattern {
 	return [][]pattern{
 		{".", "internal/textfile", "internal/etcd/", "internal/world/pki", "internal/world/linearize"},
-		{"faults", "fakedns", "reports/", "internal/language/systemd", "internal/language/cmdline", "internal/search/schedule"},
+		{"faults", "fakedns", "reports/", "internal/language/systemd", "internal/language/cmdline", "internal/language/kube", "internal/search/schedule"},
 		{"internal/engine/"},
 		{"internal/build/", "internal/world/outcome", "internal/search/bisect"},
 		{"internal/world/", "internal/run/wire"},
@@ -49,6 +49,7 @@ func ignorance() map[pattern][]pattern {
 		w + "probe":        {w + "supervise"},
 		w + "supervise":    append([]pattern{w + "cluster", w + "ledger", w + "infra"}, aboveMembers...),
 		w + "infra":        append([]pattern{w + "provision", w + "cluster", w + "ledger"}, aboveMembers...),
+		w + "pods":         append([]pattern{w + "cluster", w + "ledger"}, aboveMembers...),
 		w + "ledger":       append([]pattern{w + "cluster"}, aboveMembers...),
 		w + "cluster":      aboveMembers,
 		w + "step":         {w + "chaos", w + "oracle"},

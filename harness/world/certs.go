@@ -27,6 +27,14 @@ type CertOptions struct {
 
 // Cert writes /etc/etcd/server.crt and server.key. The common name is the host's.
 func (w *World) Cert(opts CertOptions, hosts ...string) error {
+	cert, err := opts.internal()
+	if err != nil {
+		return err
+	}
+	return w.provision.Cert(cert, hosts...)
+}
+
+func (opts CertOptions) internal() (provision.CertOptions, error) {
 	cert := provision.CertOptions{SANs: opts.SANs, Valid: opts.Valid, CA: opts.CA}
 	switch opts.Usage {
 	case "":
@@ -35,9 +43,9 @@ func (w *World) Cert(opts CertOptions, hosts ...string) error {
 	case UsageClient:
 		cert.Usages = []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}
 	default:
-		return outcome.Badf("unknown usage %q; want server or client", opts.Usage)
+		return cert, outcome.Badf("unknown usage %q; want server or client", opts.Usage)
 	}
-	return w.provision.Cert(cert, hosts...)
+	return cert, nil
 }
 
 // TrustOptions say which authorities a host trusts, and where.

@@ -20,6 +20,7 @@
 //   - Assertions: [World.Healthy], [World.Members], [World.Logged], [World.Exited], [World.Converged]
 //   - Time: [World.Eventually], [World.Always], [World.After], [World.When], [World.Settle]
 //   - Faults: [World.Inject], [World.Stall], [World.Anytime], [World.Chaos]
+//   - Kubernetes: [World.Apply], [World.Ready], [World.DeletePods], [World.Roll], [World.Scale]
 //   - Files: [World.WriteFile], [World.ReadFile]
 //
 // A test gets its World from harness.Simulate. [Config], [New] and [World.Close] are
@@ -39,6 +40,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/world/ledger"
 	"github.com/etcdsim/etcdsim/internal/world/oracle"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
+	"github.com/etcdsim/etcdsim/internal/world/pods"
 	"github.com/etcdsim/etcdsim/internal/world/provision"
 	"github.com/etcdsim/etcdsim/internal/world/steady"
 	"github.com/etcdsim/etcdsim/internal/world/supervise"
@@ -70,6 +72,7 @@ type World struct {
 	hosts     *supervise.Supervisor
 	infra     *infra.Infra
 	provision *provision.Provisioner
+	pods      *pods.Kubernetes
 	ledger    *ledger.Ledger
 	cluster   *cluster.Cluster
 	clients   *client.Runner
@@ -96,6 +99,7 @@ func New(cfg Config) (*World, error) {
 	w.hosts.AddObserver(w.ledger) // before the judge, which reads it
 	w.infra = infra.New(w.hosts, cfg.Seed)
 	w.provision = provision.New(w.hosts, w.infra)
+	w.pods = pods.New(w.hosts, w.infra, w.provision)
 	w.cluster = cluster.New(w.hosts, w.provision, w.ledger)
 	w.clients = client.NewRunner(w.hosts)
 	w.tasks = background.New(w.hosts)

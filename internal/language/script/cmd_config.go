@@ -74,15 +74,7 @@ func configCommands() []command {
 		},
 		summary: "Writes /etc/etcd/server.crt and server.key.",
 		parse: func(p *parser) action {
-			opts := world.CertOptions{
-				SANs:  p.option("san").list(),
-				Valid: p.option("valid").offset(),
-				Usage: world.Usage(p.option("usage").oneOf("server", "client")),
-				CA:    p.option("ca").string(),
-			}
-			if opts.Valid == 0 && !p.failed() {
-				p.option("valid").wrong("a duration other than zero")
-			}
+			opts := p.certOptions()
 			return onHosts(p.lastHosts(), func(w *world.World, hosts ...string) error { return w.Cert(opts, hosts...) })
 		},
 	}, {
@@ -98,6 +90,19 @@ func configCommands() []command {
 			return onHosts(hosts, func(w *world.World, hosts ...string) error { return w.Trust(opts, hosts...) })
 		},
 	}}
+}
+
+func (p *parser) certOptions() world.CertOptions {
+	opts := world.CertOptions{
+		SANs:  p.option("san").list(),
+		Valid: p.option("valid").offset(),
+		Usage: world.Usage(p.option("usage").oneOf("server", "client")),
+		CA:    p.option("ca").string(),
+	}
+	if opts.Valid == 0 && !p.failed() {
+		p.option("valid").wrong("a duration other than zero")
+	}
+	return opts
 }
 
 func parseFlags(p *parser) action {

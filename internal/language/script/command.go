@@ -81,6 +81,7 @@ func topics() []topic {
 		{"Points in etcd's code", pointCommands()},
 		{"Orderings and fuzzing", fuzzCommands()},
 		{"Load", append(loadCommands(), writesCommands()...)},
+		{"Kubernetes", kubeCommands()},
 		{"DNS", dnsCommands()},
 		{"Network, disk and clock", faultCommands()},
 		{"Narrow links and forwarders", append(linkCommands(), forwardCommands()...)},
@@ -176,6 +177,8 @@ func habit(name string) string {
 		return `use "flags HOSTS --flag=value..." and "start HOSTS"`
 	case "export":
 		return `use "setenv HOSTS KEY=VALUE" for etcd, or "env NAME=VALUE" for the script`
+	case "kubectl", "helm":
+		return `use "kube apply FILE", "kube delete HOSTS", "kube roll SET" or "kube scale SET N"`
 	case "cd":
 		return `paths start at the work directory; "service -dir=PATH HOSTS" sets etcd's own`
 	case "symlink", "ln":

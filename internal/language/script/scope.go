@@ -32,6 +32,7 @@ type scope struct {
 	vetted   map[[2]string]bool // see firstUse
 	recorded map[string]bool    // tables that --update can fill in
 
+	kube     kubeScope
 	seed     uint64
 	knownBug int // the line of an unconditional known-bug
 	lines    int // commands parsed

@@ -25,6 +25,13 @@ func (in *Infra) SetDNSServer(addr netip.Addr) error {
 	return nil
 }
 
+// DNSServer returns the address of the DNS server.
+func (in *Infra) DNSServer() netip.Addr {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.dnsAddr
+}
+
 // listenDNS needs in.mu held.
 func (in *Infra) listenDNS() error {
 	if in.dnsUp {

@@ -27,34 +27,47 @@ type CertOptions struct {
 
 // Cert writes each host's certificate and key. The common name is the host's.
 func (p *Provisioner) Cert(opts CertOptions, hosts ...string) error {
-	req := pki.Request{
-		NotBefore: time.Now().Add(min(opts.Valid, 0) - backdating),
-		NotAfter:  time.Now().Add(cmp.Or(opts.Valid, defaultValidity)),
-		Usages:    opts.Usages,
-	}
-	if len(req.Usages) == 0 {
-		req.Usages = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth}
-	}
 	issuer := cmp.Or(opts.CA, defaultCA)
-	ca, err := p.authority(issuer)
-	if err != nil {
+	if _, err := p.authority(issuer); err != nil {
 		return err
 	}
 	return p.sv.EachHost(hosts, func(h *supervise.Host) error {
 		p.issuers.Set(h, issuer)
-		req.CommonName, req.Names = h.Name, opts.SANs
-		if len(req.Names) == 0 {
-			req.Names = p.usualNames(h)
+		own := opts
+		if len(own.SANs) == 0 {
+			own.SANs = p.usualNames(h)
 		}
-		cert, key, err := ca.Issue(req)
+		cert, key, err := p.Issue(own, h.Name)
 		if err != nil {
-			return outcome.Badf("making a certificate for %s: %w", h.Name, err)
+			return err
 		}
 		if err := p.sv.Files.Generate(h.Name+pki.KeyFile, key); err != nil {
 			return err
 		}
 		return p.sv.Files.Generate(h.Name+pki.CertFile, cert)
 	})
+}
+
+// Issue returns a new certificate and its key, both in PEM.
+func (p *Provisioner) Issue(opts CertOptions, commonName string) (cert, key []byte, err error) {
+	req := pki.Request{
+		CommonName: commonName,
+		Names:      opts.SANs,
+		NotBefore:  time.Now().Add(min(opts.Valid, 0) - backdating),
+		NotAfter:   time.Now().Add(cmp.Or(opts.Valid, defaultValidity)),
+		Usages:     opts.Usages,
+	}
+	if len(req.Usages) == 0 {
+		req.Usages = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth}
+	}
+	ca, err := p.authority(cmp.Or(opts.CA, defaultCA))
+	if err != nil {
+		return nil, nil, err
+	}
+	if cert, key, err = ca.Issue(req); err != nil {
+		return nil, nil, outcome.Badf("making a certificate for %s: %w", commonName, err)
+	}
+	return cert, key, nil
 }
 
 // usualNames returns every name and address by which a host may be reached.
@@ -74,22 +87,30 @@ type TrustOptions struct {
 
 // Trust replaces the authorities that the hosts trust.
 func (p *Provisioner) Trust(opts TrustOptions, hosts ...string) error {
-	if len(opts.CAs) == 0 {
-		opts.CAs = []string{defaultCA}
-	}
-	var bundle []byte
-	for _, name := range opts.CAs {
-		ca, err := p.authority(name)
-		if err != nil {
-			return err
-		}
-		bundle = append(bundle, ca.PEM()...)
+	bundle, err := p.Bundle(opts.CAs)
+	if err != nil {
+		return err
 	}
 	file := pki.CAFile
 	if opts.System {
 		file = pki.SystemRoots
 	}
 	return p.sv.EachHost(hosts, func(h *supervise.Host) error { return p.sv.Files.Generate(h.Name+file, bundle) })
+}
+
+// Bundle returns the certificates of some authorities, or of the default one, in PEM.
+func (p *Provisioner) Bundle(names []string) (bundle []byte, err error) {
+	if len(names) == 0 {
+		names = []string{defaultCA}
+	}
+	for _, name := range names {
+		ca, err := p.authority(name)
+		if err != nil {
+			return nil, err
+		}
+		bundle = append(bundle, ca.PEM()...)
+	}
+	return bundle, nil
 }
 
 func (p *Provisioner) authority(name string) (*pki.Authority, error) {

@@ -64,6 +64,10 @@ func (s *Service) Configure(change func(*etcdconf.Launch)) {
 // Reconfigure is Configure for settings of etcd: it edits the configuration file, if etcd reads one.
 func (s *Service) Reconfigure(change func(*etcdconf.Launch)) error {
 	cfg := s.launchConfig()
+	if s.IsKept() {
+		s.overlayChange(change)
+		return nil
+	}
 	if !cfg.FromFile {
 		s.Configure(change)
 		return nil

@@ -76,7 +76,7 @@ func statusOf(exit *reports.Exit, inContainer bool) systemd.Status {
 func (r *Run) restartsAfter(exit *reports.Exit) bool {
 	s := r.Service
 	switch {
-	case r.stopping || r.Adopted:
+	case r.stopping || r.Adopted || r.container:
 		return false
 	case !s.unitRestarts:
 		return s.restart == RestartAlways || s.restart == RestartOnFailure && (exit.Code != 0 || r.timedOut)

@@ -58,6 +58,11 @@ type Run struct {
 	asserted     bool // the scenario expected its exit
 	bereft       bool // see End.LostChild
 	exit         *reports.Exit
+
+	container  bool           // a keeper has started it
+	awaitsEtcd bool           // its process is a script that is yet to start etcd
+	server     engine.Process // the etcd that such a script has started
+	condemned  string         // why the keeper has stopped it unasked
 }
 
 // Config returns what etcd runs with.
@@ -142,6 +147,8 @@ func (r *Run) ending() string {
 		return "exited with code 2: " + exit.Panic
 	case r.timedOut:
 		return r.timeoutText()
+	case r.condemned != "":
+		return "was stopped by the kubelet, as " + r.condemned
 	case exit.Asked && r.stopping:
 		return "was stopped by the scenario"
 	case exit.Asked:

@@ -30,6 +30,8 @@ type Service struct {
 	rules        systemd.Rules // of its unit, if it has one
 	unitRestarts bool          // the restart policy is the unit's, with systemd's table
 	count        startCount
+	keeper       Keeper // if set, it starts and restarts the runs
+	held         bool   // the scenario has stopped it, and not asked for a start since
 
 	// requests counts the requests to start and to stop. An automatic restart
 	// happens only if none came since its run began.
@@ -120,7 +122,7 @@ func (s *Service) Restarts() bool {
 
 // mayRestart needs Supervisor.mu held.
 func (s *Service) mayRestart() bool {
-	return s.restart != RestartNo && s.restart != RestartOnWatchdog || s.unitRestarts && len(s.rules.Exits.ForceRestart) > 0
+	return s.keeper != nil || s.restart != RestartNo && s.restart != RestartOnWatchdog || s.unitRestarts && len(s.rules.Exits.ForceRestart) > 0
 }
 
 // RunningRun returns the run that is live and not paused, or else a failure.

@@ -47,20 +47,28 @@ func (s *Service) start() error {
 		}
 		h.power.Lock()
 	}
-	defer h.power.Unlock()
+	var keeper Keeper
+	defer func() {
+		if h.power.Unlock(); keeper != nil {
+			keeper.Release()
+		}
+	}()
 	sv.mu.Lock()
 	off := h.off
+	if !off {
+		keeper, s.held = s.keeper, false
+	}
 	refused := !off && !s.admitStart()
 	if !refused {
 		s.finished, s.overrides = nil, nil
 	}
-	if !refused && s.Program == engine.Etcd {
+	if !refused && s.Program == engine.Etcd && s.keeper == nil {
 		s.embedded = nil
 	}
 	s.requests++
 	sv.mu.Unlock()
 	switch {
-	case off:
+	case off || keeper != nil:
 		return nil
 	case refused:
 		return fmt.Errorf("%w\nthe limit refuses this start too; wait for its interval to pass, or run \"unit\" again",
@@ -99,7 +107,9 @@ func (s *Service) begin(r *Run, start func(engine.Spec) (engine.Process, error))
 	r.metFileLimit, r.metDamage = h.limits.OpenFiles != 0, h.damaged
 	r.Retried = s.mayRestart() || s.managed
 	sv.mu.Unlock()
-	r.announce()
+	if !r.awaitsEtcd {
+		r.announce()
+	}
 	sv.Emit(reports.Event{Kind: reports.KindStart, Host: h.Name, Program: s.Program, Start: &reports.Start{
 		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: r.HadData, Version: r.shownVersion(), Entrypoint: r.entrypoint,
 	}})

@@ -44,6 +44,7 @@ func (r *Run) terminate() error {
 
 // requestStop cancels any restart, and returns the run that is left to stop, or nil.
 func (s *Service) requestStop() *Run {
+	s.hold()
 	s.sv.mu.Lock()
 	defer s.sv.mu.Unlock()
 	s.requests++
