@@ -25,7 +25,10 @@ func anyMatches(patterns []pattern, pkg string) bool {
 func layers() [][]pattern {
 	return [][]pattern{
 		{".", "internal/textfile", "internal/etcd/", "internal/world/pki", "internal/world/linearize"},
-		{"faults", "fakedns", "reports/", "internal/language/systemd", "internal/language/cmdline", "internal/language/kube", "internal/search/schedule"},
+		{
+			"faults", "fakedns", "reports/", "internal/search/schedule",
+			"internal/language/systemd", "internal/language/cmdline", "internal/language/compose", "internal/language/kube",
+		},
 		{"internal/engine/"},
 		{"internal/build/", "internal/world/outcome", "internal/search/bisect"},
 		{"internal/world/", "internal/run/wire"},

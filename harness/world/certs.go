@@ -23,6 +23,10 @@ type CertOptions struct {
 	Valid time.Duration // from now; ten years by default, and expired if negative
 	Usage Usage         // both by default
 	CA    string        // the authority, made on first use; "ca" by default
+
+	// CertFiles and KeyFiles are further paths on the host. Later calls for the host write
+	// them too. A path in both gets the certificate and then the key.
+	CertFiles, KeyFiles []string
 }
 
 // Cert writes /etc/etcd/server.crt and server.key. The common name is the host's.
@@ -35,7 +39,7 @@ func (w *World) Cert(opts CertOptions, hosts ...string) error {
 }
 
 func (opts CertOptions) internal() (provision.CertOptions, error) {
-	cert := provision.CertOptions{SANs: opts.SANs, Valid: opts.Valid, CA: opts.CA}
+	cert := provision.CertOptions{SANs: opts.SANs, Valid: opts.Valid, CA: opts.CA, CertFiles: opts.CertFiles, KeyFiles: opts.KeyFiles}
 	switch opts.Usage {
 	case "":
 	case UsageServer:
@@ -52,6 +56,7 @@ func (opts CertOptions) internal() (provision.CertOptions, error) {
 type TrustOptions struct {
 	CAs    []string // made on first use; "ca" by default
 	System bool     // write the system roots in place of /etc/etcd/ca.crt
+	Files  []string // further paths on the host, which later calls for it write too
 }
 
 // Trust replaces the authorities that the hosts trust.

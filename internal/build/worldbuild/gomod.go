@@ -86,7 +86,7 @@ func (w *workspace) useEtcd(file *modfile.File) error {
 			"go.etcd.io/bbolt", "go.etcd.io/raft/v3",
 			"google.golang.org/grpc", "google.golang.org/protobuf", "github.com/golang/protobuf", "go.uber.org/zap",
 			"github.com/spf13/cobra", "github.com/spf13/pflag", "github.com/prometheus/client_golang",
-			"github.com/prometheus/client_model",
+			"github.com/prometheus/client_model", "github.com/sirupsen/logrus",
 		}
 		for _, r := range file.Require {
 			if r.Indirect || slices.Contains(etcdsLibraries, r.Mod.Path) {

@@ -14,7 +14,12 @@ type Container struct {
 	Detached bool
 	Notify   string   // podman's --sdnotify
 	Ignored  []string // the options that could matter, and that nothing here acts on
+	Options  []Option // all, in order
+	Command  []string // what follows the image
 }
+
+// An Option is one option of "run", as it is spelled. A switch has no value.
+type Option struct{ Name, Value string }
 
 // note records an option of "run" other than those for variables and names.
 func (c *Container) note(option, value string) {

@@ -103,12 +103,16 @@ func inShell(script string, env Env, depth int) (Etcd, error) {
 // inContainer reads the arguments after "run". The container inherits nothing of outer.
 func inContainer(runtime string, args []string, outer Env, depth int) (Etcd, error) {
 	c := Etcd{Container: Container{Runtime: runtime, Outer: outer}}
+	var entrypoint []string
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		option, value, joined := strings.Cut(args[0], "=")
 		if args = args[1:]; !joined && !isSwitch(option) && len(args) > 0 {
 			value, args = args[0], args[1:]
 		}
+		c.Container.Options = append(c.Container.Options, Option{option, value})
 		switch option {
+		case "--entrypoint":
+			entrypoint = strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(`[", ]`, r) }) // podman takes JSON
 		case "-e", "--env", "--set-env":
 			if IsAssignment(value) {
 				c.Env.Set(value)
@@ -132,7 +136,8 @@ func inContainer(runtime string, args []string, outer Env, depth int) (Etcd, err
 	if i := slices.Index(command, "--"); i >= 0 {
 		command = command[i+1:]
 	}
-	etcd, err := inImage(args[0], command, c.Env, depth)
+	c.Container.Command = command
+	etcd, err := inImage(args[0], slices.Concat(entrypoint, command), c.Env, depth)
 	etcd.EnvFiles, etcd.Names, etcd.Addr, etcd.Container = c.EnvFiles, c.Names, c.Addr, c.Container
 	return etcd, err
 }

@@ -2,33 +2,10 @@ package importer
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 )
-
-// The files that the commands cert and trust write.
-const (
-	certPath = "/etc/etcd/server.crt"
-	keyPath  = "/etc/etcd/server.key"
-	caPath   = "/etc/etcd/ca.crt"
-)
-
-// standIn returns the file that replaces the one in a setting, or "".
-func standIn(name string) string {
-	switch strings.TrimPrefix(strings.TrimPrefix(name, "peer-"), "client-") {
-	case "cert-file":
-		return certPath
-	case "key-file":
-		return keyPath
-	case "trusted-ca-file", "ca-file":
-		return caPath
-	}
-	return ""
-}
 
 // adapt changes what cannot work in a scenario as it does on the real host.
 func (m *member) adapt() {
@@ -47,23 +24,21 @@ func (m *member) adapt() {
 		}
 	}
 	m.dropSockets()
+	m.fitRelease()
+	m.settleStorage()
 	if m.restart != "" {
 		m.slowRestarts(&m.restartDelay)
 	}
 	var hidden []string
 	for i := range m.settings {
 		s := &m.settings[i]
-		if file := standIn(s.name); file != "" && s.value != "" {
+		if file := standIn(s.name); file != "" && s.value == omitted {
 			s.value = file
 		} else if s.value == omitted {
 			hidden = append(hidden, cmp.Or(s.key, "--"+s.name))
 		}
 		if strings.Contains(s.value, "$") || strings.Contains(s.value, "{") && strings.HasSuffix(s.name, "-urls") {
 			m.notes.guess("etcd gets %s as written, with nothing expanded", cmp.Or(s.key, "--"+s.name))
-		}
-		if release := etcdconf.RemovedIn(s.name); s.medium == asFlag && release > m.release() {
-			s.until = fmt.Sprint("3.", release)
-			m.notes.guess("--%s is for an etcd before %s, which refuses it", s.name, s.until)
 		}
 	}
 	if len(hidden) > 0 {
@@ -97,37 +72,4 @@ func (m *member) dropSockets() {
 		}
 		m.notes.leftOut("the unix socket in --%s, because a scenario has none", name)
 	}
-}
-
-// release returns the minor version of the etcd 3 that the files ask for, or 0.
-func (m *member) release() int {
-	_, tag, _ := strings.Cut(m.image[strings.LastIndex(m.image, "/")+1:], ":")
-	minor, _ := etcdconf.Version(cmp.Or(tag, m.get("image-tag"))).Minor()
-	return minor
-}
-
-func (m *member) uses(file string) bool {
-	return slices.ContainsFunc(m.settings, func(s setting) bool { return s.value == file })
-}
-
-// sans returns the names that a certificate needs to work for this member.
-func (m *member) sans() []string {
-	sans := append([]string{m.host}, m.names()...)
-	for _, name := range []string{"discovery-srv", "peer-cert-allowed-hostname", "client-cert-allowed-hostname"} {
-		for value := range strings.SplitSeq(m.get(name), ",") {
-			if isDNSName(value) {
-				sans = append(sans, plain(value))
-			}
-		}
-	}
-	for _, addr := range m.addrs {
-		sans = append(sans, addr.String())
-	}
-	var unique []string
-	for _, san := range append(sans, "localhost", "127.0.0.1") {
-		if !slices.Contains(unique, san) {
-			unique = append(unique, san)
-		}
-	}
-	return unique
 }

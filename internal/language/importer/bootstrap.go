@@ -18,6 +18,12 @@ func (c *cluster) settleBootstrap() {
 		}
 		m.joins = m.get("initial-cluster-state") == "existing" || m.learner
 	}
+	// A container without a volume has no data from an earlier cluster.
+	if !slices.ContainsFunc(c.members, func(m *member) bool { return !m.joins || m.container == nil || m.outside(m.dataDir()) != "" }) {
+		for _, m := range c.members {
+			m.joins = false
+		}
+	}
 	if !slices.ContainsFunc(c.members, func(m *member) bool { return !m.joins }) {
 		c.notes.guess("these members, which expect an existing cluster, found it together")
 		voters := slices.DeleteFunc(slices.Clone(c.members), func(m *member) bool { return m.learner })
@@ -76,4 +82,22 @@ func roster(members []*member) string {
 		}
 	}
 	return strings.Join(entries, ",")
+}
+
+// groups returns the members in sets that list, or discover, each other.
+func (c *cluster) groups() (groups [][]*member) {
+	for _, m := range c.members {
+		own := []*member{m}
+		groups = slices.DeleteFunc(groups, func(group []*member) bool {
+			related := slices.ContainsFunc(group, func(o *member) bool {
+				return c.lists(m, o) || c.lists(o, m) || m.get("discovery-srv") != "" && m.get("discovery-srv") == o.get("discovery-srv")
+			})
+			if related {
+				own = slices.Concat(group, own)
+			}
+			return related
+		})
+		groups = append(groups, own)
+	}
+	return groups
 }

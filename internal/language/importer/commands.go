@@ -3,6 +3,7 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -99,9 +100,17 @@ func (c *cluster) readCommands() error {
 				return err
 			}
 			m.noteUnset(command.Unset)
+			if isProcfile(s) {
+				m.group = s.path
+			}
 		}
 	}
 	return nil
+}
+
+// isProcfile reports whether a file lists processes that one machine runs together.
+func isProcfile(s *source) bool {
+	return strings.Contains(path.Base(s.path), "Procfile") || regexp.MustCompile(`(?m)^[\w-]+: +\S*etcd +-`).MatchString(s.text)
 }
 
 // newContainer is newMember for an etcd that may have environment files.
@@ -125,14 +134,6 @@ func (c *cluster) newContainer(from *source, origin string, etcd cmdline.Etcd, r
 	m := c.newMember(from, origin, etcd)
 	for _, name := range missing {
 		m.notes.guess("%s, which was not given, is empty", name)
-	}
-	// This image's start script has defaults of its own.
-	if strings.Contains(m.image, "bitnami") && m.get(listenClient) == "" {
-		m.set(listenClient, "http://0.0.0.0:2379")
-		if m.get(advertiseClient) == "" {
-			m.set(advertiseClient, "http://127.0.0.1:2379")
-		}
-		m.notes.guess("the image makes etcd listen for clients on all addresses")
 	}
 	return m, c.checkSize()
 }
@@ -181,9 +182,13 @@ func (c *cluster) readEnvFiles() error {
 			}
 		}
 		m := c.newMember(s, s.path, etcd)
-		if !slices.ContainsFunc(m.settings, func(s setting) bool { return isHarmless(s.name) && s.name != "image-tag" }) {
+		// As a package ships it, the file leaves etcd its defaults.
+		isDefault := len(env) == 0 && len(c.members) == 1 && len(c.sources) == 1
+		if !isDefault && !slices.ContainsFunc(m.settings, func(s setting) bool { return isHarmless(s.name) && s.name != "image-tag" }) {
 			c.members = c.members[:len(c.members)-1]
-			c.notes.leftOut("%s, which configures no etcd and which no unit names", s.path)
+			if s.bundle == nil {
+				c.notes.leftOut("%s, which configures no etcd and which no unit names", s.path)
+			}
 		}
 	}
 	return nil

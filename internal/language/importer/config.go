@@ -49,7 +49,15 @@ func yamlText(s *source) string {
 func (c *cluster) readConfigFiles() error {
 	wanting := slices.DeleteFunc(slices.Clone(c.members), func(m *member) bool { return m.get("config-file") == "" })
 	for _, m := range wanting {
-		found := c.claim(kindConfig, m.from, m.get("config-file"))
+		var found []*source
+		if mounted := m.outside(m.get("config-file")); m.container != nil && c.source(mounted) != nil {
+			found = []*source{c.source(mounted)}
+		} else if m.container != nil && mounted != "" {
+			found = c.claim(kindConfig, m.from, mounted)
+		}
+		if len(found) == 0 {
+			found = c.claim(kindConfig, m.from, m.get("config-file"))
+		}
 		if len(found) == 0 && len(wanting) == 1 {
 			found = c.unclaimed(kindConfig)
 		}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -102,15 +101,15 @@ func (c *cluster) addressHosts() {
 	for _, name := range []string{listenPeer, listenClient, "listen-client-http-urls", "listen-metrics-urls", advertisePeer, advertiseClient} {
 		for _, m := range c.members {
 			for _, u := range m.urls(name) {
-				if !isDNSName(u.Hostname()) || len(m.addrs) == 0 {
-					give(m, c.zone.resolve(u.Hostname()))
+				if !m.bridged() && (!isDNSName(u.Hostname()) || len(m.addrs) == 0) {
+					give(m, c.resolve(m, u.Hostname()))
 				}
 			}
 		}
 	}
 	for _, m := range c.members {
 		for _, name := range m.aliases {
-			if len(m.addrs) == 0 {
+			if len(m.addrs) == 0 && !m.bridged() {
 				give(m, c.zone.resolve(name))
 			}
 		}
@@ -118,7 +117,9 @@ func (c *cluster) addressHosts() {
 	for _, m := range c.members {
 		if len(m.addrs) == 0 {
 			m.addrs = []netip.Addr{c.freeAddr("10.0.0.11")}
-			m.notes.guess("its address")
+			if !m.bridged() {
+				m.notes.guess("its address")
+			}
 		}
 	}
 	c.spreadOut(crowded)
@@ -127,7 +128,8 @@ func (c *cluster) addressHosts() {
 // freeAddr returns the first address from start on that no host and no record has.
 func (c *cluster) freeAddr(start string) netip.Addr {
 	addr := netip.MustParseAddr(start)
-	for c.owner(addr) != nil || slices.ContainsFunc(c.zone.records, func(r fakedns.Record) bool { return r.Data == addr.String() }) {
+	for c.owner(addr) != nil || slices.ContainsFunc(c.zone.records, func(r fakedns.Record) bool { return r.Data == addr.String() }) ||
+		slices.ContainsFunc(c.machines, func(mc *machine) bool { return slices.Contains(mc.addrs, addr) }) {
 		addr = addr.Next()
 	}
 	return addr
@@ -135,15 +137,19 @@ func (c *cluster) freeAddr(start string) netip.Addr {
 
 // crowded returns the members that share a machine, on ports of their own.
 func (c *cluster) crowded() []*member {
-	shares := func(a, b *url.URL) bool {
-		return a.Port() != b.Port() && (a.Hostname() == b.Hostname() || isLocal(a.Hostname()) && isLocal(b.Hostname()))
-	}
 	return slices.DeleteFunc(slices.Clone(c.members), func(m *member) bool {
-		return !slices.ContainsFunc(c.members, func(o *member) bool {
-			a, b := m.urls(advertisePeer), o.urls(advertisePeer)
-			return len(a) > 0 && len(b) > 0 && shares(a[0], b[0])
-		})
+		return !slices.ContainsFunc(c.members, func(o *member) bool { return sharesHost(m, o) })
 	})
+}
+
+// sharesHost reports whether two members outside bridged containers advertise different ports of one host.
+func sharesHost(m, o *member) bool {
+	mine, others := m.urls(advertisePeer), o.urls(advertisePeer)
+	if len(mine) == 0 || len(others) == 0 || m.bridged() || o.bridged() {
+		return false
+	}
+	a, b := mine[0], others[0]
+	return a.Port() != b.Port() && (a.Hostname() == b.Hostname() || isLocal(a.Hostname()) && isLocal(b.Hostname()))
 }
 
 // spreadOut moves members that share a machine to their own hosts, since a host

@@ -23,6 +23,12 @@ type cluster struct {
 	zone    zone
 	table   reports.Table
 	notes   notes
+
+	bundles    []*bundle
+	machines   []*machine
+	neighbours []neighbour
+	stopped    []string // the names of containers that Compose does not start
+	foreign    []string // what is known of the files that were found, and cannot be read
 }
 
 // Import returns the text of a scenario. An error names the file and line at fault.
@@ -30,7 +36,8 @@ func Import(files []File) (string, error) {
 	c := &cluster{}
 	for _, read := range []func() error{
 		func() error { return c.classify(files) },
-		c.readUnits, c.readManifests, c.readCommands, c.readEnvFiles, c.readConfigFiles, c.readZones, c.readTables,
+		c.readUnits, c.readComposeFiles, c.readManifests, c.readCommands, c.readEnvFiles, c.readConfigFiles, c.readZones, c.readTables,
+		c.fillInPlatform,
 	} {
 		if err := read(); err != nil {
 			return "", c.clarify(err)
@@ -42,16 +49,22 @@ func Import(files []File) (string, error) {
 	for _, m := range c.members {
 		m.redact()
 	}
+	c.findPackages()
 	c.dropRepeats()
 	c.addPeers()
-	if len(c.members) == 0 {
+	if len(c.members) == 0 && len(c.foreign) > 0 {
+		return "", errors.New(c.foreign[0])
+	} else if len(c.members) == 0 {
 		return "", errors.New("nothing here describes an etcd member; add " + formats)
 	}
 	if err := c.checkSize(); err != nil {
 		return "", err
 	}
 	c.nameHosts()
+	c.placeContainers()
+	c.findClashes()
 	c.addressHosts()
+	c.hostMachines()
 	c.settleBootstrap()
 	c.addRecords()
 	for _, m := range c.members {

@@ -169,7 +169,7 @@ func TestErrors(t *testing.T) {
 		"-- c --\netcd --name a\n  --data-dir /d":         "c:2: this flag belongs to no command",
 		"-- c --\netcd --config-file /e.yml":              "c:1: etcd takes all its settings from /e.yml",
 		"-- y --\nname: a\ndata-dir: d\n\tx: 1":           "y:2: found a tab character",
-		"-- y --\napiVersion: v1\nkind: Secret":           "y: no Pod and no Compose service",
+		"-- y --\napiVersion: v1\nkind: Secret":           "y: no Pod in it",
 		"-- t --\n1, started, a, http://a:1\n2, up, b, x": `t:2: STATUS is "up"`,
 		"-- t --\n$ cat e\nETCD_NAME=a\n$ etcdctl member list\n1, started, a, http://a:1, http://a:2, false": "t: it holds a member table and something else; each file must hold one format",
 		"-- s --\ncat <<EOF | tee etcd.service\n[Service]\nExecStart=/bin/etcd \\\\\n  --name a\nEOF":        "s: this script writes a file from a here-document",

@@ -16,7 +16,7 @@ import (
 // kubeletBackoff is the first wait before a container starts again.
 const kubeletBackoff = 10 * time.Second
 
-// A manifest is a Kubernetes object or a Compose file.
+// A manifest is a Kubernetes object.
 type manifest struct {
 	Kind  string
 	Items []manifest
@@ -28,14 +28,10 @@ type manifest struct {
 			Env           []struct{ Name, Value string }
 		}
 	}
-	Services map[string]composeService
 }
 
 func (c *cluster) readManifests() error {
 	for _, s := range c.ofKind(kindManifest) {
-		if slices.ContainsFunc(c.ofKind(kindManifest), func(main *source) bool { return overrides(s, main) }) {
-			continue
-		}
 		before := len(c.members)
 		docs, err := decodeManifests(s)
 		if err != nil {
@@ -47,12 +43,9 @@ func (c *cluster) readManifests() error {
 					return err
 				}
 			}
-			if err := c.readCompose(s, doc.Services); err != nil {
-				return err
-			}
 		}
 		if len(c.members) == before {
-			if err := c.reject(s, "no Pod and no Compose service in it runs etcd"); err != nil {
+			if err := c.reject(s, "no Pod in it runs etcd"); err != nil {
 				return err
 			}
 		}

@@ -29,6 +29,22 @@ type member struct {
 	restartDelay time.Duration
 	dir          string
 
+	env          cmdline.Env // all its variables, with the secrets; never for the scenario
+	packaged     release     // that of a package or a download
+	container    *container
+	runNames     []string // its container's name, which links refer to
+	linked       []link
+	hosts        []hostsEntry // of its container
+	guessedNames []string     // names of its container that only a guess resolves
+	group        string       // members of one group share a machine, unless their URLs part them
+	machine      *machine     // if it is bridged
+	obstacle     string       // why it cannot even start
+	portTaken    takenPort
+	dataReadOnly bool
+	enablesAuth  bool
+	waitsFor     []*member // whose health it needs to start
+	awaited      bool      // some service needs its health
+
 	host    string
 	addrs   []netip.Addr
 	learner bool
@@ -71,7 +87,7 @@ func ownURLSettings() []string {
 }
 
 func (c *cluster) newMember(from *source, origin string, etcd cmdline.Etcd) *member {
-	m := &member{from: from, origin: origin, image: etcd.Image, aliases: etcd.Names}
+	m := &member{from: from, origin: origin, image: etcd.Image, aliases: etcd.Names, runNames: etcd.Names, env: etcd.Env}
 	if root, ok := treeRoot(from.path); ok && isHostName(path.Base(root)) {
 		m.host = path.Base(root)
 	}
@@ -85,6 +101,7 @@ func (c *cluster) newMember(from *source, origin string, etcd cmdline.Etcd) *mem
 			m.settings = append(m.settings, setting{medium: asVariable, name: etcdconf.FlagName(key), key: key, value: value})
 		}
 	}
+	m.readContainer(etcd.Container, from.path)
 	c.members = append(c.members, m)
 	return m
 }
@@ -93,7 +110,8 @@ func (m *member) addArgs(args []string) {
 	for i := 0; i < len(args); i++ {
 		name, value, joined := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
 		if !strings.HasPrefix(args[i], "-") || !isFlagName(name) {
-			m.notes.leftOut("argument %d, which is not a flag; etcd refuses to start with such an argument", i+1)
+			m.refused = cmp.Or(m.refused, omitted)
+			m.notes.addf("Argument %d is not a flag, and etcd refuses it. The unit below keeps that mistake.", i+1)
 			continue
 		}
 		s := setting{name: name, value: value, bare: !joined}

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/etcdsim/etcdsim/reports"
@@ -44,7 +45,8 @@ func (c *cluster) dropRepeats() {
 	var kept []*member
 	for _, m := range c.members {
 		if i := slices.IndexFunc(kept, func(o *member) bool {
-			return o.name() == m.name() && o.get(advertisePeer) == m.get(advertisePeer) && (m.host == "" || o.host == "" || m.host == o.host)
+			return o.name() == m.name() && o.get(advertisePeer) == m.get(advertisePeer) && (m.host == "" || o.host == "" || m.host == o.host) &&
+				!(m.group != "" && m.group == o.group)
 		}); i >= 0 {
 			c.notes.leftOut("%s, which describes the same member as %s", m.origin, kept[i].origin)
 		} else {
@@ -62,7 +64,7 @@ func (c *cluster) memberFor(p peer) *member {
 		func(m *member) bool {
 			for _, own := range m.urls(advertisePeer) {
 				for _, u := range urls {
-					if own.Port() == u.Port() && (plain(own.Hostname()) == plain(u.Hostname()) ||
+					if own.Port() == u.Port() && (p.name == m.name() || !isLocal(own.Hostname()) || !m.bridged()) && (plain(own.Hostname()) == plain(u.Hostname()) ||
 						slices.ContainsFunc(c.zone.resolve(u.Hostname()), func(a netip.Addr) bool { return slices.Contains(c.zone.resolve(own.Hostname()), a) })) {
 						return true
 					}
@@ -154,7 +156,7 @@ func (c *cluster) addFromZone() {
 func (c *cluster) mention(p peer, model *member, where string) *member {
 	if m := c.memberFor(p); m != nil {
 		// Others may know it by a name that it does not use itself.
-		if where != inSRV && len(m.urls(advertisePeer)) > 0 && !isDNSName(m.urls(advertisePeer)[0].Hostname()) {
+		if where != inSRV && !m.bridged() && len(m.urls(advertisePeer)) > 0 && !isDNSName(m.urls(advertisePeer)[0].Hostname()) {
 			m.aliases = append(slices.Clip(m.aliases), targetOf(p))
 		}
 		return m
@@ -163,7 +165,7 @@ func (c *cluster) mention(p peer, model *member, where string) *member {
 		p.peerURLs = []string{"http://" + p.name + ":2380"}
 	}
 	urls := parseURLs(p.peerURLs)
-	if len(urls) == 0 || len(c.members) > maxMembers {
+	if len(urls) == 0 || len(c.members) > maxMembers || c.cannotExist(p, model) {
 		return nil
 	}
 	m := &member{}
@@ -220,7 +222,12 @@ func (m *member) configurePlainly(p peer) {
 func (c *cluster) imitate(model *member, host, port string, asModel bool) *member {
 	m := model.clone()
 	m.from, m.host, m.addrs, m.aliases, m.notes = nil, "", nil, nil, nil
+	m.container, m.linked, m.runNames, m.group, m.obstacle, m.waitsFor, m.awaited = nil, nil, nil, "", "", nil, false
 	peerURL := model.urls(advertisePeer)[0]
+	inside := peerURL.Port() // the port behind a published one
+	if model.bridged() && model.container.target(peerURL) != 0 {
+		inside = strconv.Itoa(model.container.target(peerURL))
+	}
 	addr := "0.0.0.0"
 	if addrs := c.zone.resolve(host); len(addrs) > 0 {
 		addr = addrs[0].String()
@@ -236,7 +243,7 @@ func (c *cluster) imitate(model *member, host, port string, asModel bool) *membe
 			default:
 				h = host
 			}
-			if p == peerURL.Port() {
+			if p == peerURL.Port() || p == inside {
 				p = port
 			}
 			if u.Host = net.JoinHostPort(h, p); !slices.Contains(texts, u.String()) {

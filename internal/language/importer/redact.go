@@ -14,7 +14,7 @@ import (
 const omitted = "omitted"
 
 // harmless are the flags, apart from switches, whose values are never secret. Those that
-// name key files are not here: their paths are replaced.
+// name key files are not here: they are kept only if they look like paths.
 const harmless = ` advertise-client-urls auth-token-ttl auto-compaction-mode auto-compaction-retention
 backend-batch-interval backend-batch-limit backend-bbolt-freelist-type bcrypt-cost bootstrap-defrag-threshold-megabytes
 cipher-suites client-cert-allowed-hostname compact-hash-check-time compaction-batch-limit compaction-sleep-interval
@@ -46,7 +46,7 @@ func (m *member) redact() {
 	for i := range m.settings {
 		s := &m.settings[i]
 		switch {
-		case s.value == "" || s.name == "auth-token" && s.value == "simple":
+		case s.value == "" || s.name == "auth-token" && s.value == "simple" || standIn(s.name) != "" && isPath(s.value):
 		case !isHarmless(s.name) || strings.Contains(s.value, "-----BEGIN"):
 			s.value, s.bare = omitted, false
 		default:

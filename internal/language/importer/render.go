@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -79,9 +80,14 @@ func (c *cluster) render() string {
 	c.renderDNS(p)
 	for _, m := range c.members {
 		p.WriteString("\n")
-		m.render(p)
+		c.renderMember(p, m)
 	}
+	for _, mc := range c.machines {
+		mc.render(p)
+	}
+	c.renderNetworks(p)
 	p.WriteString("\n")
+	c.renderClashes(p)
 	c.renderStart(p, table != "")
 	var files page
 	var zone strings.Builder
@@ -119,14 +125,20 @@ func (c *cluster) renderDNS(p *page) {
 	}
 }
 
-func (m *member) render(p *page) {
-	p.comment("From " + m.origin + ".")
-	host := []string{"host", m.host}
-	for _, addr := range m.addrs {
-		host = append(host, addr.String())
+func (p *page) host(name string, addrs []netip.Addr) {
+	words := []string{"host", name}
+	for _, addr := range addrs {
+		words = append(words, addr.String())
 	}
-	p.command(host...)
+	p.command(words...)
+}
+
+func (c *cluster) renderMember(p *page, m *member) {
+	certFiles := m.certFiles()
+	p.comment("From " + m.origin + ".")
+	p.host(m.host, m.addrs)
 	p.notes(m.host, m.notes)
+	p.version(m.host, m.release())
 	if m.unitText() != "" {
 		p.command("unit", m.host, "etcd.service")
 	}
@@ -148,15 +160,15 @@ func (m *member) render(p *page) {
 	p.wrap("flags "+m.host, "flags "+m.host, flags)
 	p.wrap("setenv "+m.host, "setenv "+m.host, variables)
 	m.renderService(p)
-	if m.uses(certPath) || m.uses(keyPath) {
-		p.guess(m.host, "its certificate is valid, has these names, and comes from an authority that all trust")
-		p.command("cert", "-san="+strings.Join(m.sans(), ","), m.host)
+	m.renderCerts(p, certFiles, c.sans(m))
+	if m.dataReadOnly && len(m.dataDir()) < 256 && !strings.Contains(m.dataDir(), `\`) && m.dataDir() != "/" {
+		p.comment("Its data directory is mounted read-only.")
+		p.command("mkdir", m.host+m.dataDir())
+		p.command("chmod", "555", m.host+m.dataDir())
 	}
-	if m.uses(caPath) {
-		p.command("trust", m.host)
-	}
-	if m.get("peer-cert-file") != "" && m.get("peer-trusted-ca-file") == "" {
-		p.command("trust", "-system", m.host)
+	if m.obstacle != "" {
+		p.comment("It does not get as far as etcd.")
+		p.command(append([]string{"entrypoint", m.host}, failWith("the member cannot start: "+m.obstacle)...)...)
 	}
 }
 
@@ -186,11 +198,12 @@ func (c *cluster) renderStart(p *page, hasTable bool) {
 			joiners = append(joiners, m)
 		}
 	}
-	p.command("start", hostList(founders))
+	healthy := map[*member]bool{}
+	p.startInOrder(founders, healthy)
 	if len(late) > 0 {
 		p.guess(hostList(late), "those that expect an existing cluster start a little later")
 		p.command("sleep", "5s")
-		p.command("start", hostList(late))
+		p.startInOrder(late, healthy)
 	}
 	up := slices.Concat(founders, late)
 	for _, m := range joiners {
@@ -206,11 +219,40 @@ func (c *cluster) renderStart(p *page, hasTable bool) {
 	}
 	p.command("eventually", "healthy", hostList(up))
 	if len(up) > 1 {
-		p.command("clusters", "1")
+		c.renderClusters(p)
+	}
+	if i := slices.IndexFunc(up, func(m *member) bool { return m.enablesAuth }); i >= 0 {
+		p.enableAuth(up[i])
+	}
+	for _, m := range up {
+		if m.awaited && !healthy[m] {
+			p.awaitHealth(m, "other services")
+		}
 	}
 	if hasTable {
 		p.command("eventually", "members", tableFile)
 	}
+}
+
+// renderClusters asserts one cluster, unless the files show that several are meant.
+func (c *cluster) renderClusters(p *page) {
+	groups := c.groups()
+	// Members that each stand alone, and are alike, have more likely lost their --initial-cluster.
+	alike := func(g []*member) bool {
+		first := groups[0][0]
+		return g[0].container == nil || len(g) == 1 && len(groups[0]) == 1 && g[0].image == first.image && g[0].group == first.group &&
+			g[0].get("initial-cluster-token") == first.get("initial-cluster-token") && (g[0].get("cert-file") == "") == (first.get("cert-file") == "")
+	}
+	switch {
+	case len(groups) == 1:
+	case slices.ContainsFunc(groups[1:], alike):
+		p.guess("", "all are meant to form one cluster, although they do not all list each other in --initial-cluster")
+	default:
+		p.guess("", "those that do not list each other in --initial-cluster are meant to be separate clusters")
+		p.command("clusters", strconv.Itoa(len(groups)))
+		return
+	}
+	p.command("clusters", "1")
 }
 
 // tableText returns the table to assert, or "".
@@ -242,8 +284,8 @@ func (z *zone) hostsText(m *member) string {
 		}
 	}
 	var b strings.Builder
-	for _, e := range z.hosts {
-		if e.root == "*" || e.root == root {
+	for i, e := range slices.Concat(m.hosts, z.hosts) {
+		if i < len(m.hosts) || e.root == "*" || e.root == root {
 			b.WriteString(oneLine(e.addr.String()+" "+strings.Join(e.names, " ")) + "\n")
 		}
 	}

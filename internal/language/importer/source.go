@@ -11,7 +11,7 @@ import (
 )
 
 const formats = "a systemd unit or drop-in, an environment file, etcd's YAML, a pod manifest, a Compose file, " +
-	"a command line, a zone file, dig's output or a member table"
+	"a Quadlet, Butane, Ignition or cloud-init file, a command line, a zone file, dig's output or a member table"
 
 type kind int
 
@@ -19,7 +19,8 @@ const (
 	kindUnknown kind = iota
 	kindPEM
 	kindUnit
-	kindManifest // Kubernetes or Compose
+	kindManifest
+	kindCompose
 	kindConfig
 	kindCommands
 	kindEnv
@@ -35,6 +36,8 @@ type source struct {
 	kind  kind
 	named bool
 	used  bool // a member has taken it
+
+	bundle *bundle // the file that holds this one, if any
 }
 
 // signs tell the formats apart by content, since names say little. The first that
@@ -43,8 +46,10 @@ func signs() []sign {
 	line := func(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?im)^[ \t]*` + pattern) }
 	const keys = `(data-dir|listen-(peer|client)-urls|advertise-client-urls|initial-[a-z-]+|discovery-srv)`
 	return []sign{
-		{kindUnit, line(`\[Service\][ \t]*$`)},
-		{kindManifest, line(`(- )?"?(apiVersion|services)"?[ \t]*:`)},
+		{kindUnit, line(`\[(Service|Container)\][ \t]*$`)},
+		{kindCompose, regexp.MustCompile(`(?m)^(\{\s*)?["']?(services|include)["']?[ \t]*:`)},
+		{kindManifest, line(`(- )?"?apiVersion"?[ \t]*:`)},
+		{kindCompose, line(`"?services"?[ \t]*:|^[\w.-]+:[ \t]*\n([ \t]+.*\n)*?[ \t]{1,4}image:[ \t]*\S*etcd`)},
 		{kindConfig, line(`\{?(.*, *)?["']?` + keys + `["']?[ \t]*:`)},
 		{kindTable, line(`([0-9a-f]+,[ \t]*)?(un)?started,|^.*[|│][ \t]*(un)?started[ \t]*[|│]|^.*PEER ADDRS|^.*\bpeerURLs?["=]`)},
 		{kindCommands, regexp.MustCompile(`(?m)^[^#\n]*etcd\S*(\s|\\)+(\S+(\s|\\)+){0,3}?--?(name|config-file|` + keys + `)\b`)},
@@ -52,7 +57,7 @@ func signs() []sign {
 		{kindZone, line(`(\$ORIGIN\b|.*\bdig\b.*\+short|;.*\bDiG\b|;; .*HEADER|\S+([ \t]+(\d\w*|IN)){0,2}[ \t]+((A|AAAA)[ \t]+[0-9a-f]*[.:]|SRV[ \t]+\d|(CNAME|PTR|SOA)[ \t]+\S+\.))`)},
 		{kindCommands, line(`.*etcd.*`)},
 		{kindPEM, line(`-----BEGIN `)},
-		{kindEnv, line(`(export[ \t]+)?[A-Z_]\w*=`)},
+		{kindEnv, line(`(export[ \t]+)?[A-Z_]\w*=|#+[ \t]*ETCD_\w+=`)},
 	}
 }
 
@@ -64,42 +69,62 @@ type sign struct {
 func (c *cluster) classify(files []File) error {
 	signs := signs()
 	for _, f := range files {
-		text := textfile.DropColors(strings.ReplaceAll(textfile.Clean(f.Data), "\u00a0", " "))
-		s, why := &source{path: f.Path, text: text, named: f.Named}, "it is not "+formats
-		switch {
-		case strings.TrimSpace(s.text) == "":
-			why = "it is empty"
-		case strings.Contains(s.text, "\x00"):
-			why = "it holds a NUL byte, so it is not text; save it as UTF-8"
-		case strings.HasPrefix(strings.TrimSpace(s.text), "-----BEGIN "):
-			s.kind = kindPEM
-		case path.Base(s.path) == "hosts":
-			s.kind = kindHosts
-		case path.Ext(s.path) == ".txtar" && !s.named: // perhaps the last import
+		s := &source{path: f.Path, text: cleanText(f.Data), named: f.Named}
+		if path.Ext(s.path) == ".txtar" && !s.named { // perhaps the last import
 			continue
-		default:
-			if i := slices.IndexFunc(signs, func(sign sign) bool { return sign.pattern.MatchString(s.text) }); i >= 0 {
-				s.kind = signs[i].kind
-			}
 		}
-		if s.kind == kindCommands && !startsEtcd(s.text) {
-			s.kind = kindUnknown
-			if i := slices.IndexFunc(signs, func(sign sign) bool {
-				return sign.kind > kindCommands && sign.pattern.MatchString(s.text)
-			}); i >= 0 {
-				s.kind = signs[i].kind
-			}
+		parts, err := c.unpack(s)
+		if err != nil {
+			return err
 		}
-		switch s.kind {
-		case kindPEM:
-			c.notes.passOver("%s, like all keys and certificates", s.path)
-		case kindUnknown:
-			if err := c.reject(s, why); err != nil {
+		for _, part := range parts {
+			if err := c.add(part, signs); err != nil {
 				return err
 			}
-		default:
-			c.sources = append(c.sources, s)
 		}
+	}
+	return c.convertQuadlets()
+}
+
+func cleanText(data []byte) string {
+	return textfile.DropColors(strings.ReplaceAll(textfile.Clean(data), "\u00a0", " "))
+}
+
+// add tells a file's format, and keeps the file if it is of use.
+func (c *cluster) add(s *source, signs []sign) error {
+	first := func(after kind) kind {
+		if i := slices.IndexFunc(signs, func(sign sign) bool { return sign.kind > after && sign.pattern.MatchString(s.text) }); i >= 0 {
+			return signs[i].kind
+		}
+		return kindUnknown
+	}
+	switch foreign := foreignFormat(s); {
+	case path.Base(s.path) == ".env" || path.Ext(s.path) == ".env" && strings.TrimSpace(s.text) == "":
+		s.kind = kindEnv
+	case strings.TrimSpace(s.text) == "":
+		return c.reject(s, "it is empty")
+	case strings.Contains(s.text, "\x00"):
+		return c.reject(s, "it holds a NUL byte, so it is not text; save it as UTF-8")
+	case strings.HasPrefix(strings.TrimSpace(s.text), "-----BEGIN "):
+		s.kind = kindPEM
+	case foreign != "":
+		return c.rejectForeign(s, foreign)
+	case path.Base(s.path) == "hosts":
+		s.kind = kindHosts
+	default:
+		if s.kind = first(kindUnknown); s.kind == kindCommands && !startsEtcd(s.text) {
+			s.kind = first(kindCommands)
+		}
+	}
+	switch s.kind {
+	case kindPEM:
+		if s.bundle == nil {
+			c.notes.passOver("%s, like all keys and certificates", s.path)
+		}
+	case kindUnknown:
+		return c.reject(s, "it is not "+formats)
+	default:
+		c.sources = append(c.sources, s)
 	}
 	return nil
 }
@@ -130,7 +155,11 @@ func (c *cluster) reject(s *source, why string) error {
 	if s.named {
 		return fmt.Errorf("%s: %s", s.path, why)
 	}
-	c.notes.passOver("%s, which does not configure etcd", s.path)
+	if s.bundle == nil {
+		c.notes.passOver("%s, which does not configure etcd", s.path)
+	} else if strings.Contains(s.text, "etcd") {
+		c.notes.leftOut("%s, which mentions etcd and does not start it", s.path)
+	}
 	return nil
 }
 

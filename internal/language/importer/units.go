@@ -69,7 +69,8 @@ func groupUnits(sources []*source) []*unit {
 				continue // systemd ignores it too
 			}
 			name = strings.TrimSuffix(dir, ".d")
-		case path.Ext(base) == ".service":
+		case path.Ext(base) == ".service" || path.Ext(base) == ".container":
+			base = strings.TrimSuffix(base, path.Ext(base)) + ".service"
 			name, onHost = base, unitDir+base
 		case base != "override.conf" && (base[0] < '0' || base[0] > '9' || strings.Contains(base, "0.0")):
 			host = s.path // named after its host, unlike 20-cluster.conf
@@ -167,7 +168,7 @@ func (c *cluster) addUnit(u *unit, files map[string]*source, host string, servic
 	case err != nil:
 		return err
 	}
-	m := c.newMember(u.first, "", cmdline.Etcd{Args: service.Args, Env: service.Env, Image: service.Image})
+	m := c.newMember(u.first, "", cmdline.Etcd{Args: service.Args, Env: service.Env, Image: service.Image, Container: service.Container})
 	if len(m.settings) == 0 && !strings.Contains(about, "ExecStart") {
 		c.members = c.members[:len(c.members)-1]
 		return c.reject(u.first, "it sets no flag and no ETCD_ variable")
@@ -196,11 +197,13 @@ func (c *cluster) addUnit(u *unit, files map[string]*source, host string, servic
 
 // keepUnit keeps what systemd does to the member, beyond its flags and variables.
 func (m *member) keepUnit(service *systemd.Service) {
-	m.dir = service.Dir
+	if m.container == nil {
+		m.dir = service.Dir
+	}
 	if service.IsPlain() {
 		return
 	}
-	m.unit = service
+	m.unit, m.restart = service, ""
 	if service.Restart != "no" && !service.Rules.StartLimit.IsOn() {
 		m.slowRestarts(&service.RestartSec)
 	}
@@ -216,7 +219,7 @@ func (m *member) noteWarnings(warnings []systemd.Warning) {
 			m.notes.addf("Kept: %s.", w.Text)
 		case isSetting.MatchString(w.Key):
 			keys = append(keys, w.Key+"=")
-		case len(m.notes) >= 10:
+		case len(m.notes) >= 10, m.container != nil && strings.HasPrefix(w.Text, systemd.IgnoredOptions):
 		case w.Kind == systemd.Skipped:
 			m.notes.leftOut("an assignment at %s:%d, which systemd ignores", w.File, w.Line)
 		default:
@@ -254,4 +257,26 @@ func (m *member) noteUnset(names []string) {
 	if len(names) > 0 {
 		m.notes.guess("nothing sets $%s, so it is empty; if not, import the file that does", strings.Join(names, " or $"))
 	}
+}
+
+// convertQuadlets puts the service that podman generates in place of each .container file and its drop-ins.
+func (c *cluster) convertQuadlets() error {
+	isDropIn := func(s *source) bool { return strings.HasSuffix(path.Dir(s.path), ".container.d") }
+	for _, s := range c.ofKind(kindUnit) {
+		if isDropIn(s) || !regexp.MustCompile(`(?m)^\s*\[Container\]`).MatchString(s.text) {
+			continue
+		}
+		for _, dropIn := range c.ofKind(kindUnit) {
+			if path.Dir(dropIn.path) == s.path+".d" {
+				s.text += "\n" + dropIn.text
+			}
+		}
+		text, err := systemd.FromQuadlet(s.path, s.text)
+		if err != nil && (s.named || strings.Contains(s.text, "etcd")) {
+			return err
+		}
+		s.text = text
+	}
+	c.sources = slices.DeleteFunc(c.sources, func(s *source) bool { return s.kind == kindUnit && (isDropIn(s) || s.text == "") })
+	return nil
 }

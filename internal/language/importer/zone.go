@@ -181,14 +181,23 @@ func (c *cluster) addRecords() {
 		}
 	}
 	given := zone{records: z.records, hosts: z.hosts}
-	publish := func(m *member, name string) {
+	publish := func(addr netip.Addr, name string) {
 		if name = z.final(name); isDNSName(name) && len(given.resolve(name)) == 0 && !z.closed(name) && len(z.data(name, "CNAME")) == 0 {
-			guess(name, map[bool]string{true: "A", false: "AAAA"}[m.addrs[0].Is4()], m.addrs[0].String())
+			guess(name, recordType(addr), addr.String())
+		}
+	}
+	for _, mc := range c.machines {
+		for _, name := range mc.names {
+			publish(mc.addrs[0], name)
 		}
 	}
 	for _, m := range c.members {
-		for _, name := range m.names() {
-			publish(m, name)
+		names := m.names()
+		if m.bridged() { // the runtime resolves the others
+			names = m.guessedNames
+		}
+		for _, name := range names {
+			publish(m.addrs[0], name)
 		}
 		srv, urls := m.srvName(m.scheme()), m.urls(advertisePeer)
 		if srv == "" || len(urls) == 0 || len(given.srvPeers(m)) > 0 || z.closed(srv) {
@@ -198,7 +207,7 @@ func (c *cluster) addRecords() {
 		if !isDNSName(target) {
 			target = plain(m.host + "." + m.get("discovery-srv"))
 			m.aliases = append(slices.Clip(m.aliases), target)
-			publish(m, target)
+			publish(m.addrs[0], target)
 		}
 		guess(srv, "SRV", "0 0 "+urls[0].Port()+" "+target)
 	}

@@ -71,19 +71,25 @@ func configCommands() []command {
 			{name: "valid", value: "D", help: "How long from now it is valid, in place of ten years. If negative, it has expired."},
 			{name: "usage", value: "server|client", help: "Limit it to one usage."},
 			{name: "ca", value: "NAME", fallback: "ca", help: "The authority that signs it, which is made on first use."},
+			{name: "cert-file", value: "PATHS", help: "Also write the certificate to these paths on the host, now and at each later `cert`."},
+			{name: "key-file", value: "PATHS", help: "The same for the key. A path in both lists gets both."},
 		},
 		summary: "Writes /etc/etcd/server.crt and server.key.",
 		parse: func(p *parser) action {
 			opts := p.certOptions()
+			opts.CertFiles, opts.KeyFiles = p.option("cert-file").list(), p.option("key-file").list()
 			return onHosts(p.lastHosts(), func(w *world.World, hosts ...string) error { return w.Cert(opts, hosts...) })
 		},
 	}, {
 		name: "trust", args: "HOSTS [CA...]",
-		options: []option{{name: "system", help: "Write the host's system roots instead."}},
+		options: []option{
+			{name: "system", help: "Write the host's system roots instead."},
+			{name: "file", value: "PATHS", help: "Also write them to these paths on the host, now and at each later `trust`."},
+		},
 		summary: "Writes the authorities' certificates to /etc/etcd/ca.crt.",
 		detail:  "The default authority is `ca`. Others are made on first use.",
 		parse: func(p *parser) action {
-			hosts, opts := p.next("HOSTS").hosts(), world.TrustOptions{System: p.has("system")}
+			hosts, opts := p.next("HOSTS").hosts(), world.TrustOptions{System: p.has("system"), Files: p.option("file").list()}
 			for p.more() {
 				opts.CAs = append(opts.CAs, p.next("CA").notHost().list()...)
 			}

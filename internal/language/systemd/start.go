@@ -45,6 +45,9 @@ func (l *loader) readEnvFile(env *cmdline.Env, at Position, pattern string) erro
 	return nil
 }
 
+// IgnoredOptions begins the warning about the options of a container.
+const IgnoredOptions = "these options of"
+
 // finish does what systemd does as it starts the service.
 func (l *loader) finish() error {
 	l.settleDirectories()
@@ -81,11 +84,11 @@ func (l *loader) finish() error {
 		env.Set(more...)
 	}
 	env.Set(etcd.Env...)
-	l.Args, l.Env, l.Image = etcd.Args, env, etcd.Image
+	l.Args, l.Env, l.Image, l.Container = etcd.Args, env, etcd.Image, etcd.Container
 	c := etcd.Container
 	l.Rules.Exits.InContainer = c.Runtime != ""
 	if len(c.Ignored) > 0 {
-		l.warn(Unsimulated, start.Position, "these options of %s are ignored here: %s", c.Runtime, strings.Join(c.Ignored, ", "))
+		l.warn(Unsimulated, start.Position, IgnoredOptions+" %s are ignored here: %s", c.Runtime, strings.Join(c.Ignored, ", "))
 	}
 	if c.Detached && c.Runtime != "podman" || l.inBackground {
 		l.warn(Unsimulated, start.Position, "this command leaves etcd in the background, but here systemd watches etcd itself")

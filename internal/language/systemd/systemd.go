@@ -30,7 +30,9 @@ type Service struct {
 	Dir        string        // the working directory
 	Rules      Rules
 
-	Image    string   // the container image, if etcd runs in one
+	Image     string            // the container image, if etcd runs in one
+	Container cmdline.Container // how that is run
+
 	Files    []string // all that were read, as paths on the host
 	Absent   []string // optional environment files that do not exist
 	Unset    []string // variables that ExecStart= uses and nothing sets

@@ -23,6 +23,8 @@ type CertOptions struct {
 	Valid  time.Duration // from now; negative if it has expired
 	Usages []x509.ExtKeyUsage
 	CA     string
+
+	CertFiles, KeyFiles []string // further paths on the host, which later calls write too
 }
 
 // Cert writes each host's certificate and key. The common name is the host's.
@@ -41,10 +43,10 @@ func (p *Provisioner) Cert(opts CertOptions, hosts ...string) error {
 		if err != nil {
 			return err
 		}
-		if err := p.sv.Files.Generate(h.Name+pki.KeyFile, key); err != nil {
+		if err := p.write(h, keyPart, key, opts.KeyFiles); err != nil {
 			return err
 		}
-		return p.sv.Files.Generate(h.Name+pki.CertFile, cert)
+		return p.write(h, certPart, cert, opts.CertFiles)
 	})
 }
 
@@ -83,6 +85,7 @@ func (p *Provisioner) usualNames(h *supervise.Host) []string {
 type TrustOptions struct {
 	CAs    []string
 	System bool
+	Files  []string // further paths on the host, which later calls write too
 }
 
 // Trust replaces the authorities that the hosts trust.
@@ -91,11 +94,15 @@ func (p *Provisioner) Trust(opts TrustOptions, hosts ...string) error {
 	if err != nil {
 		return err
 	}
-	file := pki.CAFile
-	if opts.System {
-		file = pki.SystemRoots
+	if opts.System && len(opts.Files) > 0 {
+		return outcome.Badf("the system roots have one place; name further files without -system")
 	}
-	return p.sv.EachHost(hosts, func(h *supervise.Host) error { return p.sv.Files.Generate(h.Name+file, bundle) })
+	return p.sv.EachHost(hosts, func(h *supervise.Host) error {
+		if opts.System {
+			return p.sv.Files.Generate(h.Name+pki.SystemRoots, bundle)
+		}
+		return p.write(h, trustPart, bundle, opts.Files)
+	})
 }
 
 // Bundle returns the certificates of some authorities, or of the default one, in PEM.

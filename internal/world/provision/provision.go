@@ -25,6 +25,7 @@ type Provisioner struct {
 
 	domains supervise.PerHost[string] // under which its records were published; "" if they never were
 	issuers supervise.PerHost[string] // the authority of its certificate
+	copies  supervise.PerHost[copies]
 
 	mu           sync.Mutex
 	latestDomain string // of the latest cluster
