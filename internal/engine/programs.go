@@ -15,6 +15,7 @@ const (
 const (
 	Sh   = "sh"
 	Bash = "bash"
+	Sshd = "sshd"
 )
 
 // The services that are commands of etcd's binary.

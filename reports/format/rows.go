@@ -86,7 +86,7 @@ func exitReason(run *history.Run) string {
 	var warning string
 	for _, e := range run.Lines {
 		switch {
-		case run.To-e.At > time.Second || routine(e.Line):
+		case run.To-e.At > time.Second || e.Routine():
 		case e.Level > etcdlog.Warn:
 			return ""
 		case e.Level == etcdlog.Warn:

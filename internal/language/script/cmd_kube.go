@@ -28,12 +28,14 @@ func kubeCommands() []command {
 		detail:  "VERSION is as for `version`. Without it, the release is the one that the tag names exactly, or else the run's own.",
 		parse: func(p *parser) action {
 			name := p.next("IMAGE").string()
-			image := world.Image{Version: p.optional("VERSION").string(), Bare: p.has("bare")}
+			image := world.Image{Bare: p.has("bare")}
+			if p.more() {
+				image.Version = p.next("VERSION").version()
+			}
 			if files := p.option("files"); files.present {
 				from, to := files.pair(":", "a directory, a colon and a path, such as scripts:/opt/scripts")
 				image.From, image.To = files.part("DIR", from).file(), files.part("PATH", to).hostPath()
 			}
-			p.result.version = image.Version
 			return func(s *step) error { return s.world.DefineImage(name, image) }
 		},
 	}, {

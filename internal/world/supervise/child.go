@@ -16,8 +16,6 @@ type lineage struct {
 	shell  bool // it is a shell that the harness has started, or descends from one
 	// prepare, if set, may change each program that descends from it.
 	prepare func(*Host, engine.Spec) engine.Spec
-	// container is the run of the container that it is in, if any.
-	container *Run
 }
 
 // equip gives a process its host's version of etcd, and the functions through which it reaches the supervisor.
@@ -28,6 +26,7 @@ func (h *Host) equip(spec engine.Spec, from lineage) engine.Spec {
 	}
 	h.sv.mu.Unlock()
 	spec.Etcd = h.localEtcd(spec.Program, from.run)
+	spec.Init = hostInit{h, from.prepare}
 	spec.Noted = func(note engine.Note) { h.note(spec.Program, note) }
 	spec.Child = func(c engine.Child) error { return h.startChild(c, from) }
 	return spec
@@ -48,8 +47,6 @@ func (h *Host) startChild(c engine.Child, from lineage) error {
 	cfg, isServer := h.serverConfig(spec)
 	switch {
 	case !isServer || from.origin == nil:
-	case from.container != nil:
-		return from.container.startEtcd(c, spec)
 	case from.entry != nil && from.entry.Service.Program == engine.Etcd:
 		if !from.entry.hasServer() {
 			return from.entry.startServer(c, spec, cfg, from.run != nil)

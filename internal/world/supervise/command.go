@@ -18,13 +18,13 @@ func (h *Host) StartCommand(spec engine.Spec) (*Command, error) {
 	return h.startCommand(spec, lineage{})
 }
 
-// StartShell is StartCommand for a command line as [CommandLine] runs it, whatever the program and arguments
+// StartShell is StartCommand for a command line as a shell runs it, whatever the program and arguments
 // of spec. prepare, if set, may change each program that comes of it, on any host. It must not block.
 func (h *Host) StartShell(words []string, spec engine.Spec, prepare func(*Host, engine.Spec) engine.Spec) (*Command, error) {
 	if !h.sv.Engine.Kind().Can(engine.Programs) {
 		return nil, outcome.FromEngine("a shell", engine.ErrUnsupported)
 	}
-	spec.Program, spec.Args = CommandLine(words)
+	spec.Program, spec.Args = throughShell(words)
 	return h.startCommand(spec, lineage{shell: true, prepare: prepare})
 }
 

@@ -2,7 +2,6 @@ package supervise
 
 import (
 	"context"
-	"net/netip"
 	"path"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
-	"github.com/etcdsim/etcdsim/reports"
 )
 
 // A Keeper starts and restarts a host's member in the supervisor's place, as a kubelet does.
@@ -59,8 +57,9 @@ type CommandLine struct {
 // specOf leaves it to the shell to find all but etcd's own programs.
 func (h *Host) specOf(line CommandLine) engine.Spec {
 	spec := engine.Spec{Program: path.Base(line.Words[0]), Args: line.Words[1:], Env: line.Env, Dir: line.Dir}
-	if isFile := strings.Contains(line.Words[0], "/") && h.sv.Files.Has(h.File(line.Dir, line.Words[0])); isFile || !engine.OfEtcd(spec.Program) {
-		spec.Program, spec.Args = "sh", append([]string{"-c", `exec "$@"`, "sh"}, line.Words...)
+	isFile := strings.Contains(line.Words[0], "/") && h.sv.Files.Has(h.File(line.Dir, line.Words[0]))
+	if isFile || !engine.OfEtcd(spec.Program) {
+		spec.Program, spec.Args = throughShell(line.Words)
 	}
 	return spec
 }
@@ -77,15 +76,16 @@ func (h *Host) StartContainer(line CommandLine) (*Run, error) {
 	if refused {
 		return nil, nil
 	}
-	r := &Run{config: s.NextConfig(), container: true, awaitsEtcd: spec.Program != engine.Etcd}
-	if !r.awaitsEtcd {
+	r := &Run{config: s.NextConfig(), container: true}
+	if spec.Program == engine.Etcd {
 		spec, r.config = s.overlay(spec)
+	} else {
+		r.entrypoint = line.Words
+		spec.Program, spec.Args = throughShell(line.Words)
 	}
 	err := s.begin(r, func(own engine.Spec) (engine.Process, error) {
-		own.Program, own.Args, own.Env, own.Dir = spec.Program, spec.Args, spec.Env, spec.Dir
-		own.Apart = own.Apart && !r.awaitsEtcd
-		p, err := h.Machine.Start(h.equip(own, lineage{service: true, run: r, container: r}))
-		return containerProcess{p, r}, err
+		own.Args, own.Env, own.Dir = spec.Args, spec.Env, spec.Dir
+		return h.Machine.Start(own)
 	})
 	if err != nil {
 		return nil, err
@@ -134,61 +134,6 @@ func (s *Service) overlayChange(change func(*etcdconf.Launch)) {
 	s.sv.mu.Lock()
 	defer s.sv.mu.Unlock()
 	s.embedded = &etcdconf.Config{Launch: after}
-}
-
-// startEtcd starts the server that a program of the run's container asks for. It needs the host's power lock.
-func (r *Run) startEtcd(c engine.Child, spec engine.Spec) error {
-	sv, h := r.sv, r.Host
-	spec, cfg := r.Service.overlay(spec)
-	spec.Apart = servesProfiles(cfg)
-	spec.Syncing = func() { r.reach(func(c Cue) bool { return c == Sync{} }) }
-	hasData := h.hasData(cfg)
-	sv.mu.Lock()
-	r.config, r.HadData, r.awaitsEtcd = cfg, hasData, false
-	r.emit(reports.Event{Kind: reports.KindExit, Exit: &reports.Exit{Asked: true}})
-	r.emit(reports.Event{Kind: reports.KindStart, Start: &reports.Start{
-		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: hasData, Version: r.shownVersion(),
-	}})
-	sv.mu.Unlock()
-	r.announce()
-	server, err := c.Start(spec)
-	sv.mu.Lock()
-	defer sv.mu.Unlock()
-	if err == nil {
-		r.server = server
-	}
-	return err
-}
-
-// A containerProcess is a container's first process, which stands for the etcd that it has started too.
-type containerProcess struct {
-	engine.Process
-	run *Run
-}
-
-func (p containerProcess) server() engine.Process {
-	p.run.sv.mu.Lock()
-	defer p.run.sv.mu.Unlock()
-	if p.run.server == nil {
-		return p.Process
-	}
-	return p.run.server
-}
-
-func (p containerProcess) Listeners() []netip.AddrPort { return p.server().Listeners() }
-
-func (p containerProcess) Signal(sig engine.Signal) {
-	if server := p.server(); server != p.Process && (sig == engine.Stop || sig == engine.Continue) {
-		server.Signal(sig)
-	}
-	p.Process.Signal(sig)
-}
-
-func (p containerProcess) Exit() engine.Exit {
-	if server := p.server(); IsClosed(server.Done()) && server.Exit().Panic != "" {
-		return server.Exit()
-	}
-	return p.Process.Exit()
 }
 
 // StopContainer sends a signal for the keeper. why completes "..., as", and is empty if the scenario has asked for it.

@@ -21,9 +21,9 @@ func (sv *Supervisor) SetEntrypoint(name string, words ...string) error {
 	return sv.change([]string{name}, sv.namedService, func(s *Service) { s.entrypoint = slices.Clone(words) })
 }
 
-// CommandLine returns the program and arguments that run words as a shell would, with
+// throughShell returns the program and arguments that run words as a shell would, with
 // PATH and "#!". What the host lacks is then an error of the scenario.
-func CommandLine(words []string) (program string, args []string) {
+func throughShell(words []string) (program string, args []string) {
 	if name := path.Base(words[0]); name == engine.Sh || name == engine.Bash {
 		return name, slices.Clone(words[1:])
 	}
@@ -33,6 +33,9 @@ func CommandLine(words []string) (program string, args []string) {
 // startServer starts an etcd that comes of the run's entrypoint. It needs the host's power lock.
 func (r *Run) startServer(c engine.Child, spec engine.Spec, cfg etcdconf.Config, isOwn bool) error {
 	sv, h := r.sv, r.Host
+	if r.container {
+		spec, cfg = r.Service.overlay(spec)
+	}
 	hasData := h.hasData(cfg)
 	r.readLogFile(true)
 	sv.mu.Lock()

@@ -19,6 +19,7 @@ type Host struct {
 	sv    *Supervisor
 	index int
 	power sync.Mutex // taken before Supervisor.mu
+	sshd  sshd       // guarded by power
 
 	// Guarded by Supervisor.mu.
 	addrs      []netip.Addr // replaced, never changed in place

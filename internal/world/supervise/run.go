@@ -59,10 +59,8 @@ type Run struct {
 	bereft       bool // see End.LostChild
 	exit         *reports.Exit
 
-	container  bool           // a keeper has started it
-	awaitsEtcd bool           // its process is a script that is yet to start etcd
-	server     engine.Process // the etcd that such a script has started
-	condemned  string         // why the keeper has stopped it unasked
+	container bool   // a keeper has started it
+	condemned string // why the keeper has stopped it unasked
 }
 
 // Config returns what etcd runs with.

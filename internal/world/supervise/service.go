@@ -30,6 +30,7 @@ type Service struct {
 	rules        systemd.Rules // of its unit, if it has one
 	unitRestarts bool          // the restart policy is the unit's, with systemd's table
 	count        startCount
+	loaded       unitFile
 	keeper       Keeper // if set, it starts and restarts the runs
 	held         bool   // the scenario has stopped it, and not asked for a start since
 

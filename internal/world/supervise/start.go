@@ -49,7 +49,8 @@ func (s *Service) start() error {
 	}
 	var keeper Keeper
 	defer func() {
-		if h.power.Unlock(); keeper != nil {
+		h.power.Unlock()
+		if keeper != nil {
 			keeper.Release()
 		}
 	}()
@@ -107,16 +108,14 @@ func (s *Service) begin(r *Run, start func(engine.Spec) (engine.Process, error))
 	r.metFileLimit, r.metDamage = h.limits.OpenFiles != 0, h.damaged
 	r.Retried = s.mayRestart() || s.managed
 	sv.mu.Unlock()
-	if !r.awaitsEtcd {
-		r.announce()
-	}
+	r.announce()
 	sv.Emit(reports.Event{Kind: reports.KindStart, Host: h.Name, Program: s.Program, Start: &reports.Start{
 		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: r.HadData, Version: r.shownVersion(), Entrypoint: r.entrypoint,
 	}})
 	program, args := s.command()
 	from := lineage{origin: r, run: r}
 	if len(r.entrypoint) > 0 {
-		program, args = CommandLine(r.entrypoint)
+		program, args = throughShell(r.entrypoint)
 		from.entry, from.shell = r, true
 	}
 	spec := engine.Spec{

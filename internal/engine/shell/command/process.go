@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/tools"
 )
 
 // DefaultPath is systemd's.
@@ -172,6 +173,11 @@ func (c *Call) launch(start func(file string, argv []string) error) (status int)
 	for _, arg := range c.Args {
 		if _, number, ok := strings.Cut(arg, "/dev/fd/"); ok && c.Descriptor("/dev/fd/"+number) != nil {
 			c.Refuse("a process inherits only the descriptors 0, 1 and 2 here, so it cannot open %s; use a file", arg)
+		}
+	}
+	if name := path.Base(file); !isScript && !c.Process.IsUsers(name) {
+		if err := tools.Check(name, c.Args); err != nil {
+			Refuse(c.Where, "%v", err)
 		}
 	}
 	err := start(file, append([]string{c.Name}, c.Args...))

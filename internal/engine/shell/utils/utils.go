@@ -3,7 +3,11 @@
 package utils
 
 import (
+	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/shell/awk"
 	"github.com/etcdsim/etcdsim/internal/engine/shell/command"
+	"github.com/etcdsim/etcdsim/internal/engine/shell/sed"
+	"github.com/etcdsim/etcdsim/internal/engine/shell/ssh"
 )
 
 type call = command.Call
@@ -16,6 +20,7 @@ func Tools() map[string]command.Tool {
 
 		"cat": cat, "head": head, "tail": tail, "tee": tee, "wc": wc, "cut": cut, "tr": tr, "sort": sort, "uniq": uniq,
 		"paste": paste, "tac": tac, "rev": rev, "grep": grep, "egrep": grep, "fgrep": grep, "envsubst": envsubst,
+		"sed": sed.Main, "awk": awk.Main, "gawk": awk.Main, "jq": jq,
 		"base64": base64Tool, "md5sum": checksum, "sha1sum": checksum, "sha256sum": checksum, "sha512sum": checksum, "cmp": compare, "diff": compare,
 
 		"ls": ls, "find": find, "stat": stat, "du": du, "mkdir": mkdir, "rmdir": rmdir, "rm": rm, "cp": cp, "mv": mv, "install": install,
@@ -29,5 +34,8 @@ func Tools() map[string]command.Tool {
 		"id": id, "whoami": func(c *call) { c.Println("root") }, "uname": uname, "logger": logger,
 
 		"hostname": hostname, "getent": getent, "nslookup": nslookup, "host": host, "nc": netcat,
+		"ping": ping, "wget": wget, "ip": ip, "ssh": ssh.Client, "scp": ssh.Copy, engine.Sshd: ssh.Server,
+
+		"systemctl": systemctl, "service": service, "journalctl": journalctl, "pkill": killByName, "killall": killByName,
 	}
 }
