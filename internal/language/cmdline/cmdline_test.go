@@ -9,10 +9,13 @@ import (
 
 func TestSplit(t *testing.T) {
 	for text, want := range map[string]string{
-		`a 'b c' "d \"e\"" f\ g "" # note`:       `1 ["a" "b c" "d \"e\"" "f g" ""] []`,
-		"\na \\ \n b >log 2>&1 &\nc | d":         `2 ["a" "b"] []; 4 ["c"] []; 4 ["d"] []`,
-		`V="x y"; W=$V; a $W "$W" '$W' ${W}z`:    `1 [] ["V=x y"]; 1 [] ["W=x y"]; 1 ["a" "x" "y" "x y" "$W" "x" "yz"] []`,
-		"export A=1\nB=2 a ${C:-3} $(b (c)) `d`": `1 [] ["A=1"]; 2 ["a" "3" "$(b (c))" "$(d)"] ["A=1" "B=2"]`,
+		`a 'b c' "d \"e\"" f\ g "" # note`:                     `1 ["a" "b c" "d \"e\"" "f g" ""] []`,
+		"\na \\ \n b >log 2>&1 &\nc | d":                       `2 ["a" "b"] []; 4 ["c"] []; 4 ["d"] []`,
+		`V="x y"; W=$V; a $W "$W" '$W' ${W}z`:                  `1 [] ["V=x y"]; 1 [] ["W=x y"]; 1 ["a" "x" "y" "x y" "$W" "x" "yz"] []`,
+		"export A=1\nB=2 a ${C:-3} $(b -c) `d`":                `1 [] ["A=1"]; 2 ["a" "3" "$(b -c)" "$(d)"] ["A=1" "B=2"]`,
+		`H=kv-12; a ${H##*-} ${X:-${Y:-z}} $((1+2)) ~bin "$@"`: `1 [] ["H=kv-12"]; 1 ["a" "12" "z" "3" "~bin"] []`,
+		"F=(a 'b c'); for i in 1 2; do \"${F[@]}\" $i; done":   `1 ["a" "b c" "1"] []; 1 ["a" "b c" "2"] []`,
+		"some (prose) here\na":                                 `2 ["a"] []`,
 	} {
 		commands, err := Split(text, nil)
 		var got []string
@@ -24,8 +27,8 @@ func TestSplit(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"a\nb \"c\nd":                           "line 2: a double quote is never closed",
-		"a ${B":                                 "line 1: ${ is never closed",
+		"a\nb \"c\nd":                           "line 2: the text ends without closing quote `\"`",
+		"a ${B":                                 "line 1: the text ends without matching `${` with `}`",
 		"A=x;" + strings.Repeat("A=$A$A;", 100): "line 1: variables expand to more than 4 MiB",
 	} {
 		if _, err := Split(text, nil); err == nil || err.Error() != want {

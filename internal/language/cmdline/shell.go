@@ -1,61 +1,21 @@
-// Package cmdline reads the command lines that people start etcd with: shell
-// syntax, and the wrappers and containers in front of etcd's flags. It runs nothing.
 package cmdline
 
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxExpansion bounds what variables may add to one text, in bytes.
-const maxExpansion = 4 << 20
-
-// An Env is a list of KEY=VALUE with each key at most once.
-type Env []string
-
-func (e Env) index(key string) int {
-	return slices.IndexFunc(e, func(kv string) bool { return len(kv) > len(key) && kv[len(key)] == '=' && kv[:len(key)] == key })
-}
-
-// Lookup returns the value of a variable, and whether it is set.
-func (e Env) Lookup(key string) (string, bool) {
-	if i := e.index(key); i >= 0 {
-		return e[i][len(key)+1:], true
-	}
-	return "", false
-}
-
-// Set adds assignments. A key that is there already keeps its place.
-func (e *Env) Set(assignments ...string) {
-	for _, kv := range assignments {
-		key, _, _ := strings.Cut(kv, "=")
-		if i := e.index(key); i >= 0 {
-			(*e)[i] = kv
-		} else {
-			*e = append(*e, kv)
-		}
-	}
-}
-
-// IsName reports whether a variable can be called name.
-func IsName(name string) bool { return name != "" && nameLen(name) == len(name) }
-
-func nameLen(text string) int {
-	for i, c := range []byte(text) {
-		if c != '_' && (c|0x20 < 'a' || c|0x20 > 'z') && (i == 0 || c < '0' || c > '9') {
-			return i
-		}
-	}
-	return len(text)
-}
-
-// IsAssignment reports whether word is NAME=VALUE.
-func IsAssignment(word string) bool {
-	key, _, ok := strings.Cut(word, "=")
-	return ok && IsName(key)
-}
+// The limits of one text.
+const (
+	maxExpansion = 4 << 20 // in bytes
+	maxCommands  = 10_000
+)
 
 // A Command is one simple command of a shell text, after expansion.
 type Command struct {
@@ -74,227 +34,240 @@ type SyntaxError struct {
 // Error returns "line LINE: REASON".
 func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Reason) }
 
-// Split reads text as a POSIX shell would: quotes, continuation lines, comments,
-// assignments, export, $VAR, ${VAR} and ${VAR:-DEFAULT}. Redirections are dropped,
-// control flow is not followed, and $(COMMAND) stays in its word as written.
+// Split returns the simple commands of a text, with their words expanded as by bash. It runs nothing: redirections
+// are dropped, every branch is taken, only a loop over words repeats, and $(COMMAND) stays in its word as written.
 func Split(text string, env Env) ([]Command, error) {
-	s := &shell{rest: text, line: 1, vars: slices.Clone(env), exported: slices.Clone(env)}
-	for s.rest != "" {
-		if err := s.step(); err != nil {
-			return nil, &SyntaxError{s.line, err.Error()}
-		}
+	file, err := parse(text)
+	if err != nil {
+		return nil, err
 	}
-	s.endCommand()
+	s := &shell{vars: slices.Clone(env), exported: slices.Clone(env)}
+	syntax.Walk(file, keepSubstitutions)
+	syntax.Walk(file, s.visit)
+	if s.err != nil {
+		return nil, s.err
+	}
 	return s.commands, nil
 }
 
+// MustRun reports whether only running a script can tell what it starts: it takes
+// a command's output, reads another file, or has conditions.
+func MustRun(script string) (must bool) {
+	file, err := parse(script)
+	if err != nil {
+		return false
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CmdSubst, *syntax.IfClause, *syntax.WhileClause, *syntax.CaseClause, *syntax.ForClause, *syntax.FuncDecl:
+			must = true
+		case *syntax.CallExpr:
+			must = must || len(node.Args) > 0 && !IsEtcd(node.Args[0].Lit()) &&
+				!slices.Contains([]string{"exec", "set", "echo"}, node.Args[0].Lit())
+		}
+		return !must
+	})
+	return must
+}
+
+var (
+	// Pasted text often has spaces after the backslash that continues a line.
+	looseContinuation = regexp.MustCompile(`(?m)\\[ \t]+$`)
+	etcdWithFlags     = regexp.MustCompile(`etcd\S*\s+(\\\s+)?-|ETCD_\w+=`)
+)
+
+// parse passes over a line that is no shell and does not bear on etcd, as pasted text has prose and output.
+func parse(text string) (*syntax.File, error) {
+	const maxPassed = 100
+	lines := strings.Split(looseContinuation.ReplaceAllString(text, `\`), "\n")
+	for passed := 0; ; passed++ {
+		file, err := syntax.NewParser().Parse(strings.NewReader(strings.Join(lines, "\n")), "")
+		if err == nil {
+			return file, nil
+		}
+		bad, ok := errors.AsType[syntax.ParseError](err)
+		if !ok {
+			return nil, &SyntaxError{1, "it is not a script for bash"}
+		}
+		at := min(max(1, int(bad.Pos.Line())), len(lines)) - 1
+		continues := at > 0 && strings.HasSuffix(lines[at-1], `\`)
+		if passed == maxPassed || lines[at] == "" || continues || bad.Incomplete || etcdWithFlags.MatchString(lines[at]) {
+			return nil, &SyntaxError{at + 1, strings.Replace(bad.Text, "reached EOF", "the text ends", 1)}
+		}
+		lines[at] = ""
+	}
+}
+
+// keepSubstitutions turns each $(COMMAND) into its own text.
+func keepSubstitutions(node syntax.Node) bool {
+	var parts []syntax.WordPart
+	switch node := node.(type) {
+	case *syntax.Word:
+		parts = node.Parts
+	case *syntax.DblQuoted:
+		parts = node.Parts
+	}
+	for i, part := range parts {
+		switch part.(type) {
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			var text strings.Builder
+			_ = syntax.NewPrinter(syntax.SingleLine(true)).Print(&text, part) // a Builder does not fail
+			parts[i] = &syntax.SglQuoted{Left: part.Pos(), Right: part.End(), Value: text.String()}
+		}
+	}
+	return true
+}
+
 type shell struct {
-	rest           string
-	line           int
 	vars, exported Env
 	expanded       int
+	steps          int
 	commands       []Command
-
-	command  Command
-	assigns  []string // those in front of the program
-	word     strings.Builder
-	inWord   bool // tells an empty quoted word from none
-	redirect bool // the next word is a file
+	command        Command // the one that is being read
+	err            error
 }
 
-func (s *shell) take(n int) string {
-	taken := s.rest[:n]
-	s.rest, s.line = s.rest[n:], s.line+strings.Count(taken, "\n")
-	return taken
-}
-
-func (s *shell) add(text string) {
-	if s.command.Line == 0 {
-		s.command.Line = s.line
+func (s *shell) Get(name string) expand.Variable {
+	if user, ok := strings.CutPrefix(name, "HOME "); ok { // or else package expand would ask this machine
+		return expand.Variable{Set: true, Kind: expand.String, Str: "~" + user}
 	}
-	s.word.WriteString(text)
-	s.inWord = true
+	if name == "@" || name == "*" {
+		return expand.Variable{Set: true, Kind: expand.Indexed, List: []string{}}
+	}
+	value, ok := s.vars.Lookup(name)
+	if s.expanded += len(value); !ok || s.expanded > maxExpansion {
+		return expand.Variable{}
+	}
+	if list, isList := strings.CutPrefix(value, listMark); isList {
+		return expand.Variable{Set: true, Kind: expand.Indexed, List: strings.Split(list, listMark)}
+	}
+	return expand.Variable{Set: true, Kind: expand.String, Str: value}
 }
 
-func (s *shell) step() error {
-	switch c := s.rest[0]; {
-	case c == ' ' || c == '\t':
-		s.take(1)
-		s.endWord()
-	case strings.IndexByte("\n;&|()", c) >= 0:
-		s.endCommand()
-		s.take(1)
-	case c == '#' && !s.inWord:
-		comment, _, _ := strings.Cut(s.rest, "\n")
-		s.take(len(comment))
-	case c == '<' || c == '>':
-		if fd := s.word.String(); fd == "1" || fd == "2" {
-			s.word.Reset()
-			s.inWord = false
-		}
-		s.endWord()
-		s.take(len(s.rest) - len(strings.TrimLeft(s.rest, "<>&")))
-		s.redirect = true
-	case c == '\\':
-		// Pasted text often has spaces after the backslash that continues a line.
-		if after := strings.TrimLeft(s.rest[1:], " \t"); after == "" || after[0] == '\n' {
-			s.take(min(len(s.rest), len(s.rest)-len(after)+1))
-		} else {
-			s.add(s.take(2)[1:])
-		}
-	case c == '\'':
-		end := strings.IndexByte(s.rest[1:], '\'')
-		if end < 0 {
-			return errors.New("a single quote is never closed")
-		}
-		s.add(s.take(end + 2)[1 : end+1])
-	case c == '"':
-		return s.doubleQuoted()
-	case c == '$' || c == '`':
-		return s.expand(false)
-	default:
-		s.add(s.take(1))
-	}
+// listMark comes before each element of an array.
+const listMark = "\x00"
+
+func (s *shell) Set(name string, v expand.Variable) error {
+	s.vars.Set(name + "=" + v.String())
 	return nil
 }
 
-func (s *shell) doubleQuoted() error {
-	start := s.line
-	s.take(1)
-	s.add("")
-	for s.rest != "" {
-		switch c := s.rest[0]; {
-		case c == '"':
-			s.take(1)
-			return nil
-		case c == '$' || c == '`':
-			if err := s.expand(true); err != nil {
-				return err
-			}
-		case c == '\\' && len(s.rest) > 1 && strings.IndexByte("\"\\$`\n", s.rest[1]) >= 0:
-			s.add(strings.TrimSuffix(s.take(2)[1:], "\n"))
-		default:
-			s.add(s.take(1))
-		}
+func (s *shell) Each(func(string, expand.Variable) bool) {}
+
+func (s *shell) check(err error) {
+	if s.steps++; s.steps > 10*maxCommands || len(s.commands) > maxCommands {
+		err = fmt.Errorf("it has more than %d commands", maxCommands)
+	} else if s.expanded > maxExpansion {
+		err = fmt.Errorf("variables expand to more than %d MiB", maxExpansion>>20)
 	}
-	s.line = start
-	return errors.New("a double quote is never closed")
+	if err != nil && s.err == nil {
+		s.err = &SyntaxError{s.command.Line, err.Error()}
+	}
 }
 
-func (s *shell) expand(quoted bool) error {
-	var name, fallback string
-	switch after := s.rest[1:]; {
-	case s.rest[0] == '`' || strings.HasPrefix(after, "("):
-		return s.substitution()
-	case strings.HasPrefix(after, "{"):
-		end := strings.IndexByte(after, '}')
-		if end < 0 {
-			return errors.New("${ is never closed")
+// config returns the configuration for expanding a word, and notes the variables that it uses in vain.
+func (s *shell) config(word *syntax.Word) *expand.Config {
+	syntax.Walk(word, func(node syntax.Node) bool {
+		pe, ok := node.(*syntax.ParamExp)
+		if !ok || pe.Param == nil || !IsName(pe.Param.Value) {
+			return true
 		}
-		inside := s.take(end + 2)[2 : end+1]
-		name, fallback = inside[:nameLen(inside)], inside[nameLen(inside):]
-	case nameLen(after) > 0:
-		name = s.take(1 + nameLen(after))[1:]
-	case strings.HasPrefix(after, "@") || strings.HasPrefix(after, "*"):
-		s.take(2)
-		return nil
-	default:
-		s.add(s.take(1))
-		return nil
-	}
-	value, set := s.vars.Lookup(name)
-	operator := strings.TrimPrefix(fallback, ":")
-	if hasDefault := operator != "" && (operator[0] == '-' || operator[0] == '='); hasDefault && (!set || value == "" && fallback[0] == ':') {
-		value = operator[1:]
-	} else if !set {
-		s.command.Unset = append(s.command.Unset, name)
-	}
-	if s.expanded += len(value); s.expanded > maxExpansion {
-		return fmt.Errorf("variables expand to more than %d MiB", maxExpansion>>20)
-	}
-	if quoted || s.assigning() {
-		s.add(value)
-		return nil
-	}
-	for _, c := range []byte(value) {
-		if c == ' ' || c == '\t' || c == '\n' {
-			s.endWord()
-		} else {
-			s.add(string([]byte{c}))
+		if pe.Exp != nil && (pe.Exp.Op == syntax.ErrorUnset || pe.Exp.Op == syntax.ErrorUnsetOrNull) {
+			pe.Exp = nil
 		}
-	}
-	return nil
+		if _, set := s.vars.Lookup(pe.Param.Value); !set && pe.Exp == nil {
+			s.command.Unset = append(s.command.Unset, pe.Param.Value)
+		}
+		return false
+	})
+	return &expand.Config{Env: s}
 }
 
-func (s *shell) substitution() error {
-	if s.rest[0] == '`' {
-		if end := strings.IndexByte(s.rest[1:], '`'); end >= 0 {
-			s.add("$(" + s.take(end + 2)[1:end+1] + ")")
-			return nil
-		}
-		return errors.New("a backquote is never closed")
+func (s *shell) fields(words ...*syntax.Word) (all []string) {
+	for _, word := range words {
+		fields, err := expand.Fields(s.config(word), word)
+		s.check(err)
+		all = append(all, fields...)
 	}
-	depth := 0
-	for i := range len(s.rest) {
-		switch s.rest[i] {
-		case '(':
-			depth++
-		case ')':
-			if depth--; depth == 0 {
-				s.add(s.take(i + 1))
-				return nil
+	return all
+}
+
+func (s *shell) assignment(as *syntax.Assign) string {
+	value := ""
+	if as.Append || as.Naked {
+		value, _ = s.vars.Lookup(as.Name.Value)
+	}
+	if as.Array != nil {
+		for _, element := range as.Array.Elems {
+			if element.Value != nil {
+				value += listMark + strings.Join(s.fields(element.Value), listMark)
 			}
 		}
+	} else if as.Value != nil {
+		more, err := expand.Literal(s.config(as.Value), as.Value)
+		s.check(err)
+		value += more
 	}
-	return errors.New("$( is never closed")
+	return as.Name.Value + "=" + value
 }
 
-// assigning reports whether the word so far sets a variable.
-func (s *shell) assigning() bool {
-	return (len(s.command.Args) == 0 || s.command.Args[0] == "export") && IsAssignment(s.word.String())
-}
-
-func (s *shell) endWord() {
-	switch word := s.word.String(); {
-	case !s.inWord:
-	case s.redirect:
-		s.redirect = false
-	case len(s.command.Args) == 0 && IsAssignment(word):
-		s.assigns = append(s.assigns, word)
+func (s *shell) visit(node syntax.Node) bool {
+	if node == nil || s.err != nil {
+		return false
+	}
+	s.command = Command{Line: max(1, int(node.Pos().Line()))}
+	switch node := node.(type) {
+	case *syntax.Redirect:
+	case *syntax.DeclClause:
+		s.assign(node.Args, node.Variant.Value == "export")
+	case *syntax.CallExpr:
+		s.call(node)
+	case *syntax.ForClause:
+		loop, ok := node.Loop.(*syntax.WordIter)
+		if !ok {
+			return true
+		}
+		for _, item := range s.fields(loop.Items...) {
+			s.vars.Set(loop.Name.Value + "=" + item)
+			s.check(nil)
+			for _, stmt := range node.Do {
+				syntax.Walk(stmt, s.visit)
+			}
+		}
 	default:
-		s.command.Args = append(s.command.Args, word)
+		return true
 	}
-	s.word.Reset()
-	s.inWord = false
+	return false
 }
 
-func (s *shell) endCommand() {
-	s.endWord()
-	c, assigns := s.command, s.assigns
-	s.command, s.assigns, s.redirect = Command{}, nil, false
-	export := len(c.Args) > 0 && c.Args[0] == "export"
-	if export {
-		assigns, c.Args = c.Args[1:], nil
-	}
-	if len(c.Args) > 0 {
-		c.Env = slices.Clone(s.exported)
-		c.Env.Set(assigns...)
-		s.commands = append(s.commands, c)
+func (s *shell) call(node *syntax.CallExpr) {
+	if s.command.Args = s.fields(node.Args...); len(s.command.Args) == 0 {
+		s.assign(node.Assigns, false)
 		return
 	}
-	for _, kv := range assigns {
-		key, _, hasValue := strings.Cut(kv, "=")
-		if !hasValue {
-			value, _ := s.vars.Lookup(key)
-			kv += "=" + value
+	s.command.Env = slices.Clone(s.exported)
+	for _, as := range node.Assigns {
+		s.command.Env.Set(s.assignment(as))
+	}
+	s.commands = append(s.commands, s.command)
+}
+
+func (s *shell) assign(assigns []*syntax.Assign, export bool) {
+	for _, as := range assigns {
+		if as.Name == nil {
+			continue
 		}
+		kv := s.assignment(as)
 		s.vars.Set(kv)
-		c.Env.Set(kv)
-		if export || s.exported.index(key) >= 0 {
+		if as.Array != nil {
+			continue
+		}
+		s.command.Env.Set(kv)
+		if export || s.exported.index(as.Name.Value) >= 0 {
 			s.exported.Set(kv)
 		}
 	}
-	if len(c.Env) > 0 {
-		s.commands = append(s.commands, c)
+	if len(s.command.Env) > 0 {
+		s.commands = append(s.commands, s.command)
 	}
 }

@@ -37,7 +37,7 @@ func (m *member) adapt() {
 		} else if s.value == omitted {
 			hidden = append(hidden, cmp.Or(s.key, "--"+s.name))
 		}
-		if strings.Contains(s.value, "$") || strings.Contains(s.value, "{") && strings.HasSuffix(s.name, "-urls") {
+		if m.entry == nil && (strings.Contains(s.value, "$") || strings.Contains(s.value, "{") && strings.HasSuffix(s.name, "-urls")) {
 			m.notes.guess("etcd gets %s as written, with nothing expanded", cmp.Or(s.key, "--"+s.name))
 		}
 	}

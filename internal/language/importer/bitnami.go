@@ -3,7 +3,6 @@ package importer
 import (
 	"embed"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -92,32 +91,11 @@ func (p *page) enableAuth(m *member) {
 	p.command("login", "root:"+omitted)
 }
 
-// installBitnami writes the lines that put the scripts on a host. The scenario must also
-// carry them, once, by carryBitnami.
-func (p *page) installBitnami(host string) {
-	p.command("mkdir", host+path.Dir(bitnamiDir))
-	p.command("cp", bitnamiFolder, host+bitnamiDir)
-	chmod := []string{"chmod", "755"}
-	for _, name := range bitnamiNames() {
-		if name != "common.sh" {
-			chmod = append(chmod, host+bitnamiDir+"/"+name)
-		}
-	}
-	p.command(chmod...)
-}
-
 // carryBitnami writes the scripts as files of the archive.
 func (p *page) carryBitnami() {
-	for _, name := range bitnamiNames() {
-		text, _ := bitnamiScripts.ReadFile("bitnami/" + name) // it was listed
-		p.file(bitnamiFolder+"/"+name, string(text))
-	}
-}
-
-func bitnamiNames() (names []string) {
 	entries, _ := fs.ReadDir(bitnamiScripts, "bitnami") // it is embedded
 	for _, entry := range entries {
-		names = append(names, entry.Name())
+		text, _ := bitnamiScripts.ReadFile("bitnami/" + entry.Name())
+		p.file(bitnamiFolder+"/"+entry.Name(), string(text))
 	}
-	return names
 }

@@ -77,7 +77,7 @@ func splitShell(s *source, text string) ([]cmdline.Command, error) {
 }
 
 func (c *cluster) readCommands() error {
-	for _, s := range c.ofKind(kindCommands) {
+	for _, s := range c.unclaimed(kindCommands) {
 		commands, err := splitShell(s, shellText(s.text))
 		if err != nil {
 			return err

@@ -191,7 +191,7 @@ func isMemberSetting(key string) bool {
 
 // readService returns nil for a service that is no member.
 func (p *project) readService(s types.ServiceConfig, replica int) (*member, error) {
-	if _, _, err := p.etcdOf(s, nil); errors.Is(err, cmdline.ErrNotEtcd) {
+	if _, _, err := p.etcdOf(s, nil); errors.Is(err, cmdline.ErrNotEtcd) && p.entrypointOf(s, nil) == nil {
 		return nil, nil
 	}
 	var n notes
@@ -210,12 +210,19 @@ func (p *project) readService(s types.ServiceConfig, replica int) (*member, erro
 		shellEnv.Set("HOSTNAME=" + s.Hostname)
 	}
 	etcd, guessed, err := p.etcdOf(s, shellEnv)
+	entry := p.entrypointOf(s, env)
+	if entry != nil {
+		etcd, guessed, err = entry.foresee(shellEnv), false, nil
+	}
 	if errors.Is(err, cmdline.ErrNotEtcd) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	m := p.c.newMember(p.source, p.origin+", service "+s.Name, etcd)
+	if m.entry = entry; entry != nil {
+		m.refused, m.notes = "", nil // they come of words that only the run can expand
+	}
 	m.notes, m.group = append(m.notes, n...), p.source.path
 	if host := s.Name + map[bool]string{true: fmt.Sprint("-", replica)}[s.GetScale() > 1]; isHostName(host) {
 		m.host = host

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"net/netip"
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/etcdsim/etcdsim/internal/language/cmdline"
 )
 
 // A container is what Docker or podman puts around a member.
@@ -152,4 +155,23 @@ func (m *member) settleStorage() {
 	case mt.bind && (m.container.user || m.container.image.kind == bitnamiImage):
 		m.notes.guess("the container's user, who is not root, may write to the directory that is mounted at %s", mt.target)
 	}
+}
+
+// memberIn finds the member that a container runs. A proxy is none.
+func memberIn(image string, command []string, env cmdline.Env) (cmdline.Etcd, error) {
+	etcd, err := cmdline.InImage(image, withoutImageScripts(command), env)
+	if err == nil && len(etcd.Args) > 0 && (etcd.Args[0] == "grpc-proxy" || etcd.Args[0] == "gateway") {
+		return etcd, cmdline.ErrNotEtcd
+	}
+	return etcd, err
+}
+
+// withoutImageScripts puts etcd in place of the scripts that start it in Bitnami's image.
+func withoutImageScripts(command []string) []string {
+	const scripts = "/opt/bitnami/scripts/etcd/"
+	command = slices.DeleteFunc(slices.Clone(command), func(word string) bool { return word == scripts+"entrypoint.sh" })
+	for i := range command {
+		command[i] = strings.ReplaceAll(command[i], scripts+"run.sh", "etcd")
+	}
+	return command
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/etcdsim/etcdsim/internal/language/kube"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -24,6 +25,7 @@ type cluster struct {
 	table   reports.Table
 	notes   notes
 
+	manifest   kube.Manifest
 	bundles    []*bundle
 	machines   []*machine
 	neighbours []neighbour
@@ -34,9 +36,17 @@ type cluster struct {
 // Import returns the text of a scenario. An error names the file and line at fault.
 func Import(files []File) (string, error) {
 	c := &cluster{}
+	if err := c.classify(files); err != nil {
+		return "", c.clarify(err)
+	}
+	if err := c.readManifests(); err != nil {
+		return "", c.clarify(err)
+	}
+	if needsKubernetes(&c.manifest) {
+		return c.importKubernetes()
+	}
 	for _, read := range []func() error{
-		func() error { return c.classify(files) },
-		c.readUnits, c.readComposeFiles, c.readManifests, c.readCommands, c.readEnvFiles, c.readConfigFiles, c.readZones, c.readTables,
+		c.readUnits, c.readComposeFiles, c.readStaticPods, c.readCommands, c.readEnvFiles, c.readConfigFiles, c.readZones, c.readTables,
 		c.fillInPlatform,
 	} {
 		if err := read(); err != nil {

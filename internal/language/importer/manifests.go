@@ -1,118 +1,110 @@
 package importer
 
 import (
-	"errors"
 	"fmt"
-	"io"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/etcdsim/etcdsim/internal/language/cmdline"
+	"github.com/etcdsim/etcdsim/internal/language/kube"
 )
 
 // kubeletBackoff is the first wait before a container starts again.
 const kubeletBackoff = 10 * time.Second
 
-// A manifest is a Kubernetes object.
-type manifest struct {
-	Kind  string
-	Items []manifest
-	Spec  struct {
-		NodeName   string `yaml:"nodeName"`
-		Containers []struct {
-			Image         string
-			Command, Args []string
-			Env           []struct{ Name, Value string }
-		}
-	}
-}
-
+// readManifests gathers the objects of all files, as one may have the Services for another's set.
 func (c *cluster) readManifests() error {
-	for _, s := range c.ofKind(kindManifest) {
-		before := len(c.members)
-		docs, err := decodeManifests(s)
-		if err != nil {
+	files, m := c.ofKind(kindManifest), &c.manifest
+	for _, s := range files {
+		if err := m.Read(s.path, yamlText(s)); err != nil && (s.named || strings.Contains(s.text, "etcd")) {
 			return err
 		}
-		for _, doc := range docs {
-			for _, pod := range append(doc.Items, doc) {
-				if err := c.readPod(s, pod); err != nil {
-					return err
-				}
-			}
-		}
-		if len(c.members) == before {
-			if err := c.reject(s, "no Pod in it runs etcd"); err != nil {
-				return err
-			}
+	}
+	m.DropOwnedPods()
+	m.KeepEtcd()
+	if err := m.CheckPods(); err != nil {
+		return err
+	}
+	if len(m.Sets)+len(m.Pods) > 0 {
+		return nil
+	}
+	for _, s := range files {
+		if err := c.reject(s, "no StatefulSet, Deployment or Pod in it runs etcd"); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func decodeManifests(s *source) (docs []manifest, err error) {
-	for decoder := yaml.NewDecoder(strings.NewReader(yamlText(s))); ; {
-		var doc manifest
-		err := decoder.Decode(&doc)
-		if errors.Is(err, io.EOF) || err != nil && !s.named && !strings.Contains(s.text, "etcd") {
-			return docs, nil
-		} else if err != nil {
-			return nil, yamlError(s, err)
-		}
-		docs = append(docs, doc)
-	}
+// needsKubernetes is false if the pods need nothing but a kubelet, as static pods do.
+func needsKubernetes(m *kube.Manifest) bool {
+	return len(m.Sets) > 0 || slices.ContainsFunc(m.Pods, func(p *kube.Pod) bool {
+		return !p.Spec.HostNetwork && (p.Spec.Subdomain != "" ||
+			slices.ContainsFunc(m.Services, func(s *kube.Service) bool { return s.Selects(p.Meta) }))
+	})
 }
 
-// memberIn finds the member that a container runs. A proxy is none.
-func memberIn(image string, command []string, env cmdline.Env) (cmdline.Etcd, error) {
-	etcd, err := cmdline.InImage(image, withoutImageScripts(command), env)
-	if err == nil && len(etcd.Args) > 0 && (etcd.Args[0] == "grpc-proxy" || etcd.Args[0] == "gateway") {
-		return etcd, cmdline.ErrNotEtcd
-	}
-	return etcd, err
-}
-
-// withoutImageScripts puts etcd in place of the scripts that start it in Bitnami's image.
-func withoutImageScripts(command []string) []string {
-	const scripts = "/opt/bitnami/scripts/etcd/"
-	command = slices.DeleteFunc(slices.Clone(command), func(word string) bool { return word == scripts+"entrypoint.sh" })
-	for i := range command {
-		command[i] = strings.ReplaceAll(command[i], scripts+"run.sh", "etcd")
-	}
-	return command
-}
-
-func (c *cluster) readPod(s *source, pod manifest) error {
-	for _, container := range pod.Spec.Containers {
-		var env cmdline.Env
-		var references []string
-		for _, v := range container.Env {
-			env.Set(v.Name + "=" + v.Value)
-			if v.Value != "" && len(v.Value) < 4096 {
-				references = append(references, "$("+v.Name+")", v.Value)
-			}
+// readStaticPods makes each pod a member, whose peers may be guessed from its flags.
+func (c *cluster) readStaticPods() error {
+	for _, pod := range c.manifest.Pods {
+		if err := c.readPod(c.manifest.Where(pod)); err != nil {
+			return fmt.Errorf("%s:%d: %w", pod.File, pod.Line, err)
 		}
-		command := slices.Concat(container.Command, container.Args)
-		expand := strings.NewReplacer(references...)
-		for i := range command[:min(len(command), 1000)] {
-			command[i] = expand.Replace(command[i])
-		}
-		etcd, err := memberIn(container.Image, command, env)
-		if errors.Is(err, cmdline.ErrNotEtcd) {
-			continue
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", s.path, err)
-		}
-		m, err := c.newContainer(s, s.path, etcd, readEnv)
-		if err != nil {
+		if err := c.checkSize(); err != nil {
 			return err
-		}
-		if m.restart, m.restartDelay = "always", kubeletBackoff; isHostName(pod.Spec.NodeName) {
-			m.host = pod.Spec.NodeName
 		}
 	}
 	return nil
+}
+
+func (c *cluster) readPod(w kube.Where) error {
+	pod, spec := w.Pod, w.Member()
+	var n notes
+	if pod.Status.PodIP == "" {
+		pod.Status.PodIP = fmt.Sprint("10.244.0.", 11+len(c.members))
+	}
+	supplyVariables(&c.manifest, w, spec, &n)
+	env, err := w.Env(spec)
+	if err != nil {
+		return err
+	}
+	etcd, err := memberIn("etcd", env.ExpandAll(slices.Concat(spec.Command, spec.Args)), cmdline.Env(w.WithRuntime(env)))
+	if err != nil {
+		etcd = cmdline.Etcd{Env: cmdline.Env(env)}
+		n.guess("its command only starts etcd; it may add flags or variables, so add those here")
+	}
+	etcd.Image = spec.Image
+	m := c.newMember(c.source(pod.File), pod.File, etcd)
+	m.notes = append(m.notes, n...)
+	img := parseImage(spec.Image)
+	switch line := img.commandLine(spec.Command, spec.Args, &m.notes); {
+	case img.kind == bitnamiImage:
+		m.container = &container{image: img, hostNet: true}
+		m.enterBitnami(line)
+	case len(line) > 0 && strings.HasPrefix(line[0], "-"):
+		m.stop("its command begins with a flag, and the image %s has no entrypoint; begin the command with etcd", img.ref)
+	}
+	if isHostName(pod.Spec.NodeName) {
+		m.host = pod.Spec.NodeName
+	}
+	m.readPodSpec(&pod.Spec, spec)
+	return nil
+}
+
+func (m *member) readPodSpec(spec *kube.PodSpec, own *kube.Container) {
+	m.restartDelay = kubeletBackoff
+	m.restart = map[string]string{"": "always", "Always": "always", "OnFailure": "on-failure"}[spec.RestartPolicy]
+	for _, alias := range spec.HostAliases {
+		if addr, err := netip.ParseAddr(alias.IP); err == nil {
+			m.hosts = append(m.hosts, hostsEntry{addr: addr, names: alias.Hostnames})
+		}
+	}
+	if own.Liveness != nil || own.Startup != nil {
+		m.notes.leftOut("the probes by which the kubelet would restart it")
+	}
+	if len(spec.AllContainers()) > 1 {
+		m.notes.leftOut("the pod's other containers")
+	}
 }

@@ -32,7 +32,8 @@ type member struct {
 	env          cmdline.Env // all its variables, with the secrets; never for the scenario
 	packaged     release     // that of a package or a download
 	container    *container
-	runNames     []string // its container's name, which links refer to
+	entry        *entrypoint // if only running a script can tell how etcd starts
+	runNames     []string    // its container's name, which links refer to
 	linked       []link
 	hosts        []hostsEntry // of its container
 	guessedNames []string     // names of its container that only a guess resolves

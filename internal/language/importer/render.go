@@ -3,6 +3,7 @@ package importer
 import (
 	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,9 +59,12 @@ func (p *page) command(words ...string) {
 	p.WriteString(strings.Join(words, " ") + "\n")
 }
 
+// fileMarker finds a line that would begin another file of the archive.
+var fileMarker = regexp.MustCompile(`(?m)^-- .*--\s*$`)
+
 func (p *page) file(name, text string) {
 	if text != "" {
-		p.WriteString("-- " + name + " --\n" + text)
+		p.WriteString("-- " + name + " --\n" + fileMarker.ReplaceAllString(strings.TrimSuffix(text, "\n"), " $0") + "\n")
 	}
 }
 
@@ -100,6 +104,9 @@ func (c *cluster) render() string {
 		files.file(m.host+unitDir+"etcd.service", m.unitText())
 		files.file(m.host+configPath, m.configText())
 		files.file(m.host+"/etc/hosts", c.zone.hostsText(m))
+		if m.entry != nil {
+			files.file(m.host+entryPath, m.entry.text)
+		}
 	}
 	if files.Len() > 0 {
 		p.WriteString("\n" + files.String())
@@ -142,6 +149,17 @@ func (c *cluster) renderMember(p *page, m *member) {
 	if m.unitText() != "" {
 		p.command("unit", m.host, "etcd.service")
 	}
+	if m.entry != nil {
+		m.entry.render(p, m)
+	} else {
+		m.renderSettings(p)
+	}
+	m.renderService(p)
+	m.renderCerts(p, certFiles, c.sans(m))
+	m.renderObstacles(p)
+}
+
+func (m *member) renderSettings(p *page) {
 	var flags, variables []string
 	for _, s := range m.settings {
 		flag := "--" + s.name
@@ -159,8 +177,9 @@ func (c *cluster) renderMember(p *page, m *member) {
 	}
 	p.wrap("flags "+m.host, "flags "+m.host, flags)
 	p.wrap("setenv "+m.host, "setenv "+m.host, variables)
-	m.renderService(p)
-	m.renderCerts(p, certFiles, c.sans(m))
+}
+
+func (m *member) renderObstacles(p *page) {
 	if m.dataReadOnly && len(m.dataDir()) < 256 && !strings.Contains(m.dataDir(), `\`) && m.dataDir() != "/" {
 		p.comment("Its data directory is mounted read-only.")
 		p.command("mkdir", m.host+m.dataDir())

@@ -10,7 +10,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/textfile"
 )
 
-const formats = "a systemd unit or drop-in, an environment file, etcd's YAML, a pod manifest, a Compose file, " +
+const formats = "a systemd unit or drop-in, an environment file, etcd's YAML, Kubernetes objects, a Compose file, " +
 	"a Quadlet, Butane, Ignition or cloud-init file, a command line, a zone file, dig's output or a member table"
 
 type kind int

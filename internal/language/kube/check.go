@@ -46,13 +46,10 @@ func (m *Manifest) Check() error {
 	for _, s := range m.Stores {
 		problems = append(problems, s.check())
 	}
-	for _, s := range m.Sets {
-		problems = append(problems, s.check())
-	}
 	for _, p := range m.Pods {
-		problems = append(problems, cmp.Or(p.checkName(), p.wrap(p.Spec.check())))
+		problems = append(problems, p.checkName())
 	}
-	if err := cmp.Or(problems...); err != nil {
+	if err := cmp.Or(append(problems, m.CheckPods())...); err != nil {
 		return err
 	}
 	taken := map[string]bool{}
@@ -66,6 +63,18 @@ func (m *Manifest) Check() error {
 		taken[p.Meta.Name] = true
 	}
 	return nil
+}
+
+// CheckPods is the part of Check that makes it safe to list the pods and their containers.
+func (m *Manifest) CheckPods() error {
+	var problems []error
+	for _, s := range m.Sets {
+		problems = append(problems, s.check())
+	}
+	for _, p := range m.Pods {
+		problems = append(problems, p.wrap(p.Spec.check()))
+	}
+	return cmp.Or(problems...)
 }
 
 func (h *Header) wrap(err error) error {

@@ -250,3 +250,20 @@ func (m *Manifest) AllPods() []*Pod {
 	}
 	return append(pods, m.Pods...)
 }
+
+// Metas returns the metadata of every object that is modelled, and of every template.
+func (m *Manifest) Metas() (all []*Meta) {
+	for _, s := range m.Services {
+		all = append(all, &s.Meta)
+	}
+	for _, s := range m.Stores {
+		all = append(all, &s.Meta)
+	}
+	for _, s := range m.Sets {
+		all = append(all, &s.Meta, &s.Spec.Template.Meta)
+	}
+	for _, p := range m.Pods {
+		all = append(all, &p.Meta)
+	}
+	return all
+}

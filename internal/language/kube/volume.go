@@ -145,3 +145,24 @@ func (w Where) Mounts(volume string) bool {
 		return runs && slices.ContainsFunc(c.Mounts, func(m Mount) bool { return m.Name == volume })
 	})
 }
+
+// Refs returns the stores that the pod takes files or variables from.
+func (p *Pod) Refs() (refs []Ref) {
+	space := p.Meta.Space()
+	for _, v := range p.Spec.Volumes {
+		for _, source := range v.Projections(space) {
+			refs = append(refs, source.Ref)
+		}
+	}
+	for _, c := range p.Spec.AllContainers() {
+		for _, from := range c.EnvFrom {
+			_, ref := from.Source(space)
+			refs = append(refs, ref)
+		}
+		for _, v := range c.Env {
+			_, ref := v.Source(space)
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}

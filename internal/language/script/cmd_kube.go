@@ -31,6 +31,7 @@ func kubeCommands() []command {
 			image := world.Image{Bare: p.has("bare")}
 			if p.more() {
 				image.Version = p.next("VERSION").version()
+				p.kube.pinned = append(p.kube.pinned, name)
 			}
 			if files := p.option("files"); files.present {
 				from, to := files.pair(":", "a directory, a colon and a path, such as scripts:/opt/scripts")
@@ -49,7 +50,7 @@ func kubeCommands() []command {
 					v.part("NAMES", name).set()
 				}
 			}
-			return p.onEachHost(names, func(w *world.World, name string) error { return w.Ready(name) })
+			return p.forEach(names, func(s *step, name string) error { return s.world.Ready(name) })
 		},
 	}, {
 		name: "kube delete", args: "HOSTS",
@@ -144,6 +145,7 @@ type kubeScope struct {
 	sets   map[string]*kube.Set
 	hosts  map[string]bool
 	stores []*kube.Store
+	pinned []string // the images whose release a line has named
 }
 
 // declareObjects lets later lines name the sets and hosts of a manifest.
@@ -159,6 +161,11 @@ func (v value) declareObjects(m *kube.Manifest) {
 	m.KeepEtcd()
 	for _, s := range m.Sets {
 		known.sets[s.Meta.Name] = s
+	}
+	for _, pod := range m.AllPods() {
+		if c := m.Where(pod).Member(); c != nil && kube.ReleaseOf(c.Image) != "" && !slices.Contains(known.pinned, c.Image) {
+			v.part("the tag of an image", kube.ReleaseOf(c.Image)).version()
+		}
 	}
 	v.declareKube(m.Hosts())
 }
