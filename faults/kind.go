@@ -15,16 +15,20 @@ const (
 	KindCode       Kind = "code"       // stalls, kills and losses of power at points in etcd's code
 	// KindMaintenance is snapshot transfers, defragmentation, compaction, snapshot saves and alarms.
 	KindMaintenance Kind = "maintenance"
-	KindVersions    Kind = "versions" // upgrades, rollbacks and downgrades
+	KindVersions    Kind = "versions"  // upgrades, rollbacks and downgrades
+	KindLinks       Kind = "links"     // little bandwidth, a low MTU, and no route to a dead host
+	KindResources   Kind = "resources" // a disk's throughput, open files, and a slow processor
+	KindResolver    Kind = "resolver"  // a cache in front of DNS, and records in another order
+	KindDamage      Kind = "damage"    // a spoiled log, after which the member is replaced
 )
 
 // Kinds returns the kinds that "all" stands for.
 func Kinds() []Kind {
-	return append(DefaultKinds(), KindMembership, KindRecovery, KindCode, KindMaintenance)
+	return append(DefaultKinds(), KindMembership, KindRecovery, KindCode, KindMaintenance, KindLinks, KindResources, KindResolver)
 }
 
 // EveryKind returns [Kinds], and then those that chaos picks from only if they are named.
-func EveryKind() []Kind { return append(Kinds(), KindVersions) }
+func EveryKind() []Kind { return append(Kinds(), KindVersions, KindDamage) }
 
 // DefaultKinds returns the kinds that chaos picks from unless it is told others.
 func DefaultKinds() []Kind { return []Kind{KindProcess, KindPower, KindNetwork, KindDNS, KindDisk} }

@@ -64,10 +64,11 @@ type Start struct {
 
 // Exit is how a process ended.
 type Exit struct {
-	Code   int    `json:"code"`             // -1 after a signal
-	Signal string `json:"signal,omitempty"` // "terminated" or "killed"
-	Panic  string `json:"panic,omitempty"`
-	Asked  bool   `json:"asked,omitempty"` // the scenario stopped it
+	Code      int    `json:"code"`             // -1 after a signal
+	Signal    string `json:"signal,omitempty"` // "terminated" or "killed"
+	Panic     string `json:"panic,omitempty"`
+	Asked     bool   `json:"asked,omitempty"`      // the scenario stopped it
+	ByKubelet bool   `json:"by_kubelet,omitempty"` // with Asked: it was the kubelet's own decision
 	// OutOfMemory says that it was killed because it held more than "limit memory" allows.
 	OutOfMemory bool `json:"out_of_memory,omitempty"`
 }

@@ -26,6 +26,7 @@ func (f *worldFlags) register(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&f.config.Watchdog, "watchdog", runner.DefaultWatchdog, "end a run whose clock stands still for this much wall time")
 	cmd.Flags().BoolVar(&f.config.Lockstep, "lockstep", false, "make every member an OS process of its own, which is slower")
 	f.registerPrograms(cmd)
+	cmd.Flags().Func("copy", "copy a file or directory onto hosts before each run, as `LOCAL=HOST/PATH`; may be repeated", f.config.Copies.Add)
 	cmd.ValidArgsFunction = completeScenarios
 	catchSignals(cmd)
 }

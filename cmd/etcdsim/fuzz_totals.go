@@ -86,6 +86,9 @@ func (v *fuzzView) summarize(s *fuzz.Summary, opts fuzz.Options, reached reach) 
 			return err
 		}
 	}
+	if v.report.site != nil {
+		v.report.site.Summarize(totals.page(s))
+	}
 	if v.report.flags.json {
 		return json.NewEncoder(v.report.out).Encode(totals)
 	}
@@ -93,7 +96,8 @@ func (v *fuzzView) summarize(s *fuzz.Summary, opts fuzz.Options, reached reach) 
 	return err
 }
 
-func (t fuzzTotals) text(s *fuzz.Summary, byPackage bool) string {
+// effort says how far the campaign has looked.
+func (t fuzzTotals) effort(s *fuzz.Summary, byPackage bool) string {
 	var text strings.Builder
 	text.WriteString(t.Coverage.text(byPackage))
 	orderings := counted(t.Orderings, "distinct ordering")
@@ -120,7 +124,12 @@ func (t fuzzTotals) text(s *fuzz.Summary, byPackage bool) string {
 			fmt.Fprintf(&text, "known: %s: %s\n", printable(k.File), counted(k.Count, "run"))
 		}
 	}
-	fmt.Fprintln(&text, counted(t.Findings, "finding"))
+	return text.String()
+}
+
+func (t fuzzTotals) text(s *fuzz.Summary, byPackage bool) string {
+	var text strings.Builder
+	fmt.Fprintln(&text, t.effort(s, byPackage)+counted(t.Findings, "finding"))
 	for _, c := range t.Causes {
 		fmt.Fprintf(&text, "  %s: %s, first in run %d after %.1fs", cmp.Or(c.File, "not written"), counted(c.Count, "run"), c.FirstRun, c.FirstSeconds)
 		if len(c.Needs) > 0 {

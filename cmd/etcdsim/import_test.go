@@ -58,3 +58,38 @@ func TestImportedScenariosRun(t *testing.T) {
 		})
 	}
 }
+
+func TestDeploymentsGetTheirVerdicts(t *testing.T) {
+	// What a failure must say. The other files must pass.
+	failures := map[string]string{
+		"pod-args-only.yaml": "has no entrypoint", "image-version.yml": "flag provided but not defined", "custom-entrypoint.yml": "may add flags",
+		"networks.yml": "share no network", "shared-volume.yml": "the same data directory", "same-host-port.yml": "cannot start: .*port",
+		"waits-for-healthy.yml": "etcdctl on left exited", "bitnami-no-password.yml": "wants a password", "Procfile": "port-in-use",
+		"swapped.env": "may have been switched", "node.bu": "name-not-in-cluster", "cloud-init.yml": "name-not-in-cluster",
+		"names-only-when-ready.yaml": "no such host",
+	}
+	const refused = "k3s-config.yaml"
+	files, _ := filepath.Glob("testdata/deployments/*")
+	if len(files) <= len(failures) {
+		t.Fatalf("found only %v", files)
+	}
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			t.Parallel()
+			if filepath.Base(file) == refused {
+				etcdsim(t, "import", file).exits(exitBadInput, "configuration of k3s.*import /var/lib/rancher")
+				return
+			}
+			scenario := etcdsim(t, "import", file).exits(exitPassed).stdout.String()
+			if strings.Contains(scenario, "hunter2") {
+				t.Errorf("a secret was copied:\n%s", scenario)
+			}
+			run := etcdsim(t, "run", scenarioFile(t, "imported.txtar", scenario))
+			if why, fails := failures[filepath.Base(file)]; fails {
+				run.exits(exitFailed, why)
+			} else {
+				run.exits(exitPassed)
+			}
+		})
+	}
+}

@@ -90,6 +90,7 @@ func (f *surviveFlags) run(cmd *cobra.Command, args []string) (err error) {
 // try runs the rows. A cluster that needs an operator is a result like any other, and changes no exit code.
 func (f *surviveFlags) try(cmd *cobra.Command, plan *survive.Plan, report *report) (code exitCode, err error) {
 	table := plan.Survival
+	var scenarios []string
 	counter := func(text string) {
 		if isTerminal(cmd.ErrOrStderr()) && !f.json {
 			fmt.Fprint(cmd.ErrOrStderr(), "\r\x1b[K", text)
@@ -110,10 +111,13 @@ func (f *surviveFlags) try(cmd *cobra.Command, plan *survive.Plan, report *repor
 		} else if row.LostWrites > 0 {
 			code = max(code, exitFailed)
 		}
-		table.Rows = append(table.Rows, row)
+		table.Rows, scenarios = append(table.Rows, row), append(scenarios, result.Scenario)
 		counter(fmt.Sprintf("%d of %d failures", len(table.Rows), plan.Len()))
 	}
 	counter("")
+	if report.site != nil {
+		report.site.Summarize(format.SurvivalSummary(&table, scenarios))
+	}
 	if f.json {
 		for _, note := range table.Untried {
 			progress(cmd)(note)

@@ -2,6 +2,7 @@ package format_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/etcdsim/etcdsim/reports"
+	"github.com/etcdsim/etcdsim/reports/format"
 )
 
 // A tab drives Chromium, and fails the test at the first error.
@@ -92,9 +94,31 @@ func TestBrowser(t *testing.T) {
 		"steps of one moment": browseSteps, "filter and choice": browseChoice, "detail and selection": browseDetail, "wheel": browseWheel,
 		"DNS": browseDNS, "faults": browseFaults, "exit reason": browseExitReason, "hosts": browseHosts, "long names": browseLongNames,
 		"versions, programs and points": browseGuests, "proof": browseProof, "kinds of run": browseKindsOfRun,
+		"summary": browseSummary,
 	} {
 		t.Run(name, func(t *testing.T) { test(tab{t, ctx}) })
 	}
+}
+
+func browseSummary(b tab) {
+	dir := b.TempDir()
+	site, err := format.NewSite(dir)
+	if err != nil {
+		b.Fatal(err)
+	}
+	table := &reports.Survival{Scenario: "<i>mine", Rows: []reports.SurvivalRow{
+		{Failure: reports.Crash, Hosts: []string{"n1"}, WriteOutageSeconds: 61, WritesResumed: true, Cause: "<b>no quorum"},
+		{Failure: reports.PowerLossAll, Recovered: true, WritesResumed: true},
+	}}
+	site.Summarize(format.SurvivalSummary(table, []string{sample().Scenario, "no page"}))
+	if err := errors.Join(site.Add(sample()), site.Close()); err != nil {
+		b.Fatal(err)
+	}
+	b.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: filepath.Join(dir, "index.html")}).String()))
+	b.texts("#summary h2, #summary a[href], #summary .fail, #summary i, #summary b", "What <i>mine survives,crash")
+	b.want(`[...document.querySelector("#summary tbody tr").cells].map(c => c.textContent.trim())`, "crash,n1,61.0s,no,none,<b>no quorum")
+	b.do(chromedp.Click(chromedp.CSS("#summary a[href]")), chromedp.WaitVisible(chromedp.CSS("#script")))
+	b.texts("h1", "dir/join.txtar")
 }
 
 func browseIndex(b tab) {

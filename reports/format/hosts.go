@@ -67,6 +67,8 @@ func fate(run *history.Run) string {
 	switch {
 	case run.Exit == nil:
 		return "running since " + history.Seconds(run.From)
+	case run.Exit.ByKubelet:
+		return "stopped by the kubelet at " + history.Seconds(run.To)
 	case run.Exit.Asked:
 		return "stopped by the scenario at " + history.Seconds(run.To)
 	}

@@ -58,8 +58,9 @@ const indexFile = "index.html"
 type Site struct {
 	dir string
 
-	mu    sync.Mutex
-	taken map[string]bool
+	mu      sync.Mutex
+	taken   map[string]bool
+	summary *Summary
 }
 
 // NewSite makes dir if need be. A Site replaces pages of an earlier Site and no
@@ -148,9 +149,11 @@ func (s *Site) Close() error {
 		return err
 	}
 	return writePage(s.dir, indexFile, "index.html", "etcdsim report", domScript+addressScript+indexScript, struct {
-		Runs   []listing
-		Counts map[reports.Status]int
-	}{runs, counts})
+		Runs    []listing
+		Counts  map[reports.Status]int
+		Summary *Summary
+		Pages   []string // of the summary's rows
+	}{runs, counts, s.summary, s.summary.pagesOf(runs)})
 }
 
 // replaceable reports whether path holds nothing, or a page of ours. A path that

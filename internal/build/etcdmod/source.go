@@ -135,3 +135,6 @@ func WalkSources(tree fs.FS, visit func(name string, data []byte) error) error {
 		return visit(name, data)
 	})
 }
+
+// Newest returns the release that stands for each line of etcd 3, by the line's number.
+func Newest() map[int]string { return map[int]string{5: "v3.5.37", 6: "v3.6.18", 7: Default} }

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -68,6 +69,11 @@ func (sh *shell) prepareParameter(pe syntax.ParamExp, inQuotes bool) []syntax.Wo
 			if pe.Excl, pe.Param = false, (&syntax.Lit{Value: name}); isElement {
 				pe.Index = &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: index}}}
 			}
+		}
+	}
+	if word, ok := pe.Index.(*syntax.Word); ok && pe.Length && (word.Lit() == "@" || word.Lit() == "*") {
+		if table := sh.Get(pe.Param.Value); table.Kind == expand.Associative {
+			return []syntax.WordPart{&syntax.Lit{Value: strconv.Itoa(len(table.Map))}}
 		}
 	}
 	if pe.Repl != nil {

@@ -36,8 +36,10 @@ func BlamesFileLimit(text string) bool {
 	return containsAny(text, "too many open files", "file descriptor limit of etcd process is too low")
 }
 
-// BlamesChecksum reports whether text says that a record of the WAL is damaged.
-func BlamesChecksum(text string) bool { return strings.Contains(text, "crc mismatch") }
+// BlamesDamage reports whether last words are those of a member that refuses a damaged log or snapshot.
+func BlamesDamage(text string) bool {
+	return containsAny(text, "crc mismatch", "failed to read WAL", "wal: ", "proto:", "unexpected EOF")
+}
 
 // BlamesPeers reports whether last words are those of a member without data whose peers
 // did not answer, or disagreed with it. etcd heads nearly every error of a start with

@@ -88,7 +88,7 @@ func (c *cluster) readCommands() error {
 				return fmt.Errorf("%s: this flag belongs to no command; end the line before it with a backslash", origin)
 			}
 			etcd, err := etcdIn(command)
-			if errors.Is(err, cmdline.ErrNotEtcd) {
+			if errors.Is(err, cmdline.ErrNotEtcd) || err == nil && !s.named && isMention(etcd) {
 				continue
 			} else if err != nil {
 				return fmt.Errorf("%s: %w", origin, err)
@@ -106,6 +106,12 @@ func (c *cluster) readCommands() error {
 		}
 	}
 	return nil
+}
+
+// isMention reports whether a command gives etcd no setting, as a line of prose that ends in its path does not.
+func isMention(etcd cmdline.Etcd) bool {
+	return len(etcd.Args)+len(etcd.EnvFiles) == 0 && etcd.Image == "" &&
+		!slices.ContainsFunc(etcd.Env, func(kv string) bool { return strings.HasPrefix(kv, "ETCD_") })
 }
 
 // isProcfile reports whether a file lists processes that one machine runs together.

@@ -3,6 +3,7 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,6 +45,19 @@ func yamlText(s *source) string {
 	return strings.Join(lines, "\n")
 }
 
+// mountedAnywhere finds a relative path in a container whose working directory only its image knows.
+func (c *cluster) mountedAnywhere(ct *container, file string) []*source {
+	for _, s := range c.ofKind(kindConfig) {
+		for _, mt := range ct.mounts {
+			below, inside := strings.CutPrefix(path.Clean(s.path)+"/", mt.source+"/")
+			if inside && mt.bind && strings.HasSuffix(path.Join(mt.target, below), path.Join("/", file)) {
+				return []*source{s}
+			}
+		}
+	}
+	return nil
+}
+
 // readConfigFiles gives members the files that they name, and makes a member of
 // each file that is left.
 func (c *cluster) readConfigFiles() error {
@@ -54,6 +68,9 @@ func (c *cluster) readConfigFiles() error {
 			found = []*source{c.source(mounted)}
 		} else if m.container != nil && mounted != "" {
 			found = c.claim(kindConfig, m.from, mounted)
+		}
+		if len(found) == 0 && m.container != nil {
+			found = c.mountedAnywhere(m.container, m.get("config-file"))
 		}
 		if len(found) == 0 {
 			found = c.claim(kindConfig, m.from, m.get("config-file"))

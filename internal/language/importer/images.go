@@ -128,7 +128,7 @@ func (r release) newest() string {
 	if r.isExact() {
 		return string(r)
 	}
-	for _, known := range []string{"v3.5.33", "v3.6.11", etcdmod.Default} {
+	for _, known := range etcdmod.Newest() {
 		if semver.MajorMinor(known) == string(r) {
 			return known
 		}

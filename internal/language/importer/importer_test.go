@@ -208,6 +208,14 @@ func FuzzImport(f *testing.F) {
 	for _, archive := range samples(f) {
 		f.Add(archive)
 	}
+	deployments, _ := filepath.Glob("../../../cmd/etcdsim/testdata/deployments/*")
+	for _, path := range deployments {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add("-- " + filepath.Base(path) + " --\n" + string(data))
+	}
 	f.Fuzz(func(t *testing.T, archive string) {
 		// The archive parser panics on a marker whose two halves overlap.
 		if strings.Contains(archive, "-- --") {

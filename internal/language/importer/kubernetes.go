@@ -145,6 +145,11 @@ func (d *deployment) enterImage(w kube.Where, c *kube.Container) {
 	if img.kind == otherImage && c != w.Member() {
 		return
 	}
+	isBitnamis := strings.Contains(d.scripts, bitnamiDir) || slices.ContainsFunc(c.Env, func(v kube.EnvVar) bool { return v.Name == "BITNAMI_DEBUG" })
+	if isBitnamis && img.kind != bitnamiImage && img.kind != etcdsImage {
+		img.kind = bitnamiImage
+		d.notes.guess("the image %s is a copy of Bitnami's, whose scripts or variables the pods use", img.ref)
+	}
 	if !slices.Contains(d.images, img) {
 		d.images = append(d.images, img)
 	}

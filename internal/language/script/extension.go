@@ -17,6 +17,9 @@ type Dialect struct {
 	Commands map[string]func(w *world.World, args []string) error
 	// HasOracles says that the user has oracles, which may read any file of the archive.
 	HasOracles bool
+	// Open says that more lines may follow. The script need not assert anything, and its run stops after
+	// its last line. It passes if the lines do, with what has gone wrong unasked as its message.
+	Open bool
 }
 
 // WithPrograms returns the dialect with more programs.

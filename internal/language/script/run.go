@@ -71,6 +71,9 @@ func (s *Script) Run(w *world.World, opts RunOptions) Report {
 		tables: map[string]string{}, clients: map[string]*world.Client{}, matched: map[string]bool{},
 	}
 	err := r.drive()
+	if s.Dialect.Open {
+		return r.pause(err)
+	}
 	if err == nil {
 		r.current = Line{}
 		err = r.settle()
@@ -88,6 +91,20 @@ func (s *Script) Run(w *world.World, opts RunOptions) Report {
 	// What a failed run saw is no table to keep.
 	if report.Outcome.Status == reports.Pass && len(r.tables) > 0 {
 		report.Tables = r.tables
+	}
+	return report
+}
+
+// pause ends the run of an open script.
+func (r *run) pause(err error) (report Report) {
+	if err != nil {
+		report.Outcome, report.Causes = outcome.Of(err, r.current.lastCommand())
+		report.Outcome.Line, report.Outcome.Command = r.current.Number, r.current.Raw
+		return report
+	}
+	report.Outcome.Status = reports.Pass
+	if unasked := errors.Join(r.world.Err(), r.stepFailure()); unasked != nil {
+		report.Outcome.Message = unasked.Error()
 	}
 	return report
 }

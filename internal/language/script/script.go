@@ -41,6 +41,7 @@ type Script struct {
 	Seed    uint64 // of its seed line; zero if it has none
 	Lines   []Line // those that hold a command
 	Files   []File
+	Hosts   []string // those that it declares, sorted
 	Dialect Dialect
 }
 
@@ -63,6 +64,15 @@ func (l Line) lastCommand() string {
 		return ""
 	}
 	return l.Commands[len(l.Commands)-1]
+}
+
+// Tried returns the line with "try" before its command.
+func (l Line) Tried() string {
+	text := ""
+	for _, c := range l.Conditions {
+		text += c.String() + " "
+	}
+	return text + "try " + strings.Join(l.Words, " ")
 }
 
 // Applies reports whether all conditions of the line hold. It takes those about a host to do so,
@@ -144,7 +154,10 @@ func (s *Script) vet(body string, problems *problemList) {
 		uses.add(known, line.Words, words, p.paths)
 		uses.anything = uses.anything || p.readsAny
 	}
-	s.Seed = known.seed
+	s.Seed, s.Hosts = known.seed, slices.Sorted(maps.Keys(known.hosts))
+	if s.Dialect.Open {
+		return
+	}
 	// A line with a problem may have been meant to use a file.
 	if len(problems.list) == 0 {
 		known.vetUses(uses, problems)

@@ -21,6 +21,9 @@ func (r *Runner) Replay(path string, seed uint64) string {
 	for _, name := range slices.Sorted(maps.Keys(r.cfg.Programs)) {
 		words = append(words, "--program", name+"="+r.cfg.Programs[name])
 	}
+	for _, spec := range r.cfg.Copies.Specs() {
+		words = append(words, "--copy", spec)
+	}
 	if r.cfg.Lockstep {
 		words = append(words, "--lockstep")
 	}

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -19,6 +21,8 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/engine/machine"
 	"github.com/etcdsim/etcdsim/internal/etcd/points"
+	"github.com/etcdsim/etcdsim/internal/language/script"
+	"github.com/etcdsim/etcdsim/internal/run/copyin"
 	"github.com/etcdsim/etcdsim/internal/run/wire"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
@@ -42,8 +46,9 @@ type Config struct {
 	Watchdog  time.Duration // the wall time for which the world's clock may stand still
 	// Programs are the directories of users' main packages, by the name that scenarios use.
 	Programs map[string]string
-	Lockstep bool // every member is an OS process of its own
-	Debug    bool // builds keep what a debugger needs, and no watchdog runs
+	Copies   copyin.Set // the user's files, which every run's hosts get
+	Lockstep bool       // every member is an OS process of its own
+	Debug    bool       // builds keep what a debugger needs, and no watchdog runs
 	// CoverProfile, if set, is the file to which [Runner.SaveCoverage] adds that of users' code.
 	CoverProfile string
 	// Progress, if set, hears of each build before it starts.
@@ -184,7 +189,13 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		return nil
 	}
 	req := wire.Request{Source: job.Source, Seed: result.Seed, Choices: job.Choices, Etcd: r.version, Update: job.Update, TimeLimit: r.cfg.TimeLimit}
+	req.Open = job.Script.Dialect.Open
 	req.Coverage = job.Coverage != nil || job.Counts != nil
+	if host := r.strayCopy(job.Script); host != "" {
+		result.Outcome = reports.Outcome{Status: reports.Error, BadInput: true, Message: fmt.Sprintf(
+			"--copy names the host %s, which the scenario lacks; it has %s", host, strings.Join(job.Script.Hosts, ", "))}
+		return nil
+	}
 	if err := r.supply(ctx, &req, job.Scenario, &result.Outcome); err != nil {
 		return err
 	}
@@ -193,9 +204,12 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		return err
 	}
 	defer func() { err = errors.Join(err, dir.finish(result)) }()
+	if err := r.cfg.Copies.Into(dir.path); err != nil {
+		return err
+	}
 	reply, err := r.runWorld(ctx, req, job.call, dir.path, result)
 	for err == nil && reply.Need != nil {
-		if err = errors.Join(r.meet(ctx, &req.Lockstep, *reply.Need), dir.clear()); err == nil {
+		if err = errors.Join(r.meet(ctx, &req.Lockstep, *reply.Need), dir.clear(), r.cfg.Copies.Into(dir.path)); err == nil {
 			result.Events = nil
 			reply, err = r.runWorld(ctx, req, job.call, dir.path, result)
 		}
@@ -232,6 +246,16 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		result.Message = fmt.Sprintf("updated %d of its member tables", len(reply.Tables))
 	}
 	return nil
+}
+
+// strayCopy returns a host that is to get files, and that a whole scenario never makes.
+func (r *Runner) strayCopy(s *script.Script) string {
+	for _, host := range r.cfg.Copies.Hosts() {
+		if !s.Dialect.Open && !slices.Contains(s.Hosts, host) {
+			return host
+		}
+	}
+	return ""
 }
 
 func lastStep(events []reports.Event) (line int, command string) {

@@ -24,15 +24,16 @@ type Scenario struct {
 
 // Parse vets a scenario that need not be on disk. The error is a script.Problems.
 func Parse(path string, source []byte) (*Scenario, error) {
-	return parse(path, source, script.Dialect{})
+	return ParseIn(script.Dialect{}, path, source)
 }
 
 // WithSource returns another scenario that may use the same programs and commands.
 func (s *Scenario) WithSource(path string, source []byte) (*Scenario, error) {
-	return parse(path, source, s.Script.Dialect)
+	return ParseIn(s.Script.Dialect, path, source)
 }
 
-func parse(path string, source []byte, dialect script.Dialect) (*Scenario, error) {
+// ParseIn is Parse for a scenario that may use the programs and commands of a dialect.
+func ParseIn(dialect script.Dialect, path string, source []byte) (*Scenario, error) {
 	parsed, err := dialect.Parse(path, source)
 	if err != nil {
 		return nil, err
@@ -51,7 +52,7 @@ func Load(path string, dialect script.Dialect) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	scenario, err := parse(path, source, dialect)
+	scenario, err := ParseIn(dialect, path, source)
 	if err != nil {
 		return nil, &RefusedError{err, textfile.Clean(source)}
 	}

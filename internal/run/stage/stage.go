@@ -99,6 +99,7 @@ func (s Stage) open() *play {
 	p.must(err)
 	p.engine = eng
 	p.dialect = s.Dialect.WithPrograms(slices.Sorted(maps.Keys(p.req.Lockstep.Programs))...)
+	p.dialect.Open = p.req.Open
 	if simulated, ok := eng.(simulator); ok {
 		simulated.OnMachineFault(p.must)
 		simulated.OnNeed(func(need engine.Need) { p.finish(wire.Reply{Need: &need}) })

@@ -38,6 +38,7 @@ type Request struct {
 	Dir        string             // the work directory, if the world does not start in it
 	Etcd       string             // the release
 	Update     bool
+	Open       bool                       // as in script.Dialect
 	Coverage   bool                       // the reply says which points were reached
 	ListPoints bool                       // the reply has the table of points, and nothing runs
 	TimeLimit  time.Duration              // of the world's own time
@@ -120,7 +121,7 @@ func (w *Writer) Event(e reports.Event) {
 	}
 	if q := e.Query; e.Kind == reports.KindQuery {
 		// Names and records are in zone syntax, which escapes a NUL.
-		fields := append([]string{e.Host, q.Name, q.Type, q.Result, strconv.FormatBool(q.Spoiled), q.Delay.String()}, q.Answers...)
+		fields := append([]string{e.Host, q.Name, q.Type, q.Result, strconv.FormatBool(q.Spoiled), q.Delay.String(), strconv.FormatBool(q.Cached)}, q.Answers...)
 		_ = w.write(queryFrame, e.At, false, strings.Join(fields, "\x00"))
 		return
 	}
@@ -165,10 +166,10 @@ func Read(r *bufio.Reader) (Frame, error) {
 		return frame, nil
 	case queryFrame:
 		f := strings.Split(string(data), "\x00")
-		if len(f) < 6 {
+		if len(f) < 7 {
 			return frame, errors.New("the world sent half a query")
 		}
-		query := &reports.Query{Name: f[1], Type: f[2], Result: f[3], Spoiled: f[4] == "true", Answers: f[6:]}
+		query := &reports.Query{Name: f[1], Type: f[2], Result: f[3], Spoiled: f[4] == "true", Cached: f[6] == "true", Answers: f[7:]}
 		query.Delay, _ = time.ParseDuration(f[5])
 		frame.Event = &reports.Event{At: frame.At, Kind: reports.KindQuery, Host: f[0], Query: query}
 		return frame, nil

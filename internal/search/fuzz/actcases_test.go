@@ -127,6 +127,16 @@ func actCases() map[schedule.Act][]actCase {
 		},
 		schedule.OtherScheme: {shows("^record _etcd-server-ssl", "^unrecord _etcd-server-ssl")},
 
+		schedule.Bandwidth:      {lasts("net bandwidth n2 n1,n3 10kB/s")},
+		schedule.MTU:            {lasts("net mtu n2 n1,n3 576")},
+		schedule.NoRoute:        {lasts("net no-route n2")},
+		schedule.DiskThroughput: {lasts("disk throughput n2 100kB/s")},
+		schedule.OpenFiles:      {lasts("limit files n2 32")},
+		schedule.CPUSlow:        {lasts("cpu slow n2 20us")},
+		schedule.DNSCache:       {lasts("dns cache"), lasts("dns cache -for=n2").as("for one", 1)},
+		schedule.DNSShuffle:     {lasts("dns shuffle")},
+		schedule.Damage:         {shows("^fault disk flip -bits=8 n2 ", started, "^exit n2 etcd", remove, learner, promote)},
+
 		schedule.DiskSlow:  {lasts("disk slow n2 30ms")},
 		schedule.DiskFull:  {lasts("disk full n2")},
 		schedule.DiskError: {lasts("disk error n2")},

@@ -37,9 +37,9 @@ func ingredientsOfAct(act schedule.Act) []string {
 		return []string{"restart", "point", "power loss"}
 	case schedule.StallAt, schedule.SlowAt:
 		return []string{"point"}
-	case schedule.Isolate, schedule.Partition, schedule.Lag, schedule.Reset:
+	case schedule.Isolate, schedule.Partition, schedule.Lag, schedule.Reset, schedule.Bandwidth, schedule.MTU, schedule.NoRoute:
 		return []string{"network"}
-	case schedule.DNSFail, schedule.DNSDelay, schedule.DropRecord, schedule.OtherScheme:
+	case schedule.DNSFail, schedule.DNSDelay, schedule.DropRecord, schedule.OtherScheme, schedule.DNSCache, schedule.DNSShuffle:
 		return []string{"dns"}
 	case schedule.Defrag, schedule.Defragment:
 		return []string{"defrag"}

@@ -55,6 +55,7 @@ func (s *Setup) drawLoad(d dice) {
 		{faults.KindCode, 0.6}, {faults.KindMaintenance, 0.6},
 		{faults.KindProcess, 0.4}, {faults.KindPower, 0.35}, {faults.KindNetwork, 0.3}, {faults.KindDisk, 0.2},
 		{faults.KindMembership, 0.15}, {faults.KindRecovery, 0.03}, {faults.KindDNS, 0.04},
+		{faults.KindLinks, 0.05}, {faults.KindResources, 0.1},
 	})
 }
 

@@ -15,11 +15,6 @@ type Stop struct {
 	Version etcdconf.Version
 }
 
-// waypoints returns a release of each line through which an upgrade may have to pass.
-func waypoints() map[int]etcdconf.Version {
-	return map[int]etcdconf.Version{5: "v3.5.37", 6: "v3.6.18", 7: etcdmod.Default}
-}
-
 // Route returns the way from one release to the run's own etcd, with the releases between them
 // that etcd's guides ask for. It leads down if from is the newer.
 func Route(from, own etcdconf.Version) ([]Stop, error) {
@@ -35,11 +30,11 @@ func Route(from, own etcdconf.Version) ([]Stop, error) {
 		if line == first && low.Version.Compare(etcdconf.OldestToUpgrade(line)) >= 0 {
 			continue
 		}
-		release, known := waypoints()[line]
+		release, known := etcdmod.Newest()[line]
 		if !known {
 			return nil, fmt.Errorf("no release of 3.%d is known for the way from %s to %s; hunt one line at a time", line, from, own)
 		}
-		route = append(route, Stop{string(release), release})
+		route = append(route, Stop{release, etcdconf.Version(release)})
 	}
 	if route = append(route, high); leadsDown {
 		slices.Reverse(route)

@@ -46,6 +46,19 @@ const (
 	Compact    Act = "compact"
 	Save       Act = "snapshot save"
 	Alarm      Act = "alarm"
+
+	Bandwidth Act = "bandwidth"
+	MTU       Act = "mtu"
+	NoRoute   Act = "no route"
+
+	DiskThroughput Act = "disk throughput"
+	OpenFiles      Act = "open files"
+	CPUSlow        Act = "cpu slow"
+
+	DNSCache   Act = "dns cache"
+	DNSShuffle Act = "dns shuffle"
+
+	Damage Act = "damage"
 )
 
 // actsOf lists an act as often as it is likely.
@@ -67,6 +80,14 @@ func actsOf(kind faults.Kind) []Act {
 		return []Act{ForceNew}
 	case faults.KindMaintenance:
 		return []Act{Transfer, Transfer, Transfer, Transfer, Defragment, Defragment, Defragment, Defragment, Compact, Save, Alarm}
+	case faults.KindLinks:
+		return []Act{Bandwidth, MTU, NoRoute}
+	case faults.KindResources:
+		return []Act{DiskThroughput, OpenFiles, CPUSlow}
+	case faults.KindResolver:
+		return []Act{DNSCache, DNSShuffle}
+	case faults.KindDamage:
+		return []Act{Damage}
 	case faults.KindCode:
 		return codeActs()
 	case faults.KindVersions:
@@ -104,7 +125,7 @@ func (a Act) Plainer() Act {
 // others are what its operator does, one after the other, or wait at a point.
 func (a Act) IsFault() bool {
 	switch a {
-	case Join, AddLearner, AddVoter, Promote, Update, Remove, Write, ForceNew, Transfer:
+	case Join, AddLearner, AddVoter, Promote, Update, Remove, Write, ForceNew, Transfer, Damage:
 		return false
 	}
 	return !a.AtPoint() && !a.ChangesVersion()

@@ -187,6 +187,12 @@ func (o *operator) faultOf(intent schedule.Intent, victim *member) fault {
 		return o.dnsFault(intent, victim)
 	case schedule.DiskSlow, schedule.DiskFull, schedule.DiskError:
 		return o.diskFault(intent, name)
+	case schedule.Bandwidth, schedule.MTU, schedule.NoRoute:
+		return o.linkFault(intent, victim)
+	case schedule.DiskThroughput, schedule.OpenFiles, schedule.CPUSlow:
+		return o.resourceFault(intent, name)
+	case schedule.DNSCache, schedule.DNSShuffle:
+		return resolverFault(intent, name)
 	}
 	o.unknownAct(intent.Act)
 	return fault{}

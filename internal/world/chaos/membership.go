@@ -42,6 +42,8 @@ func (o *operator) operate(intent schedule.Intent) bool {
 		return m != nil && o.try(step.Fill{Host: m.name, Keys: 5 + 15*variant(&intent, 4)})
 	case schedule.Transfer:
 		return o.transfer(intent)
+	case schedule.Damage:
+		return o.damage(intent)
 	case schedule.ForceNew:
 		return o.forceNew(intent)
 	case schedule.Promote:

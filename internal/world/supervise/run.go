@@ -125,7 +125,7 @@ func (r *Run) wasForced() bool {
 		return r.exit.OutOfMemory
 	}
 	words := r.exit.Panic + "\n" + etcdlog.LastWords(r.log.lines)
-	return r.exit.OutOfMemory || r.metFileLimit && etcdlog.BlamesFileLimit(words) || r.metDamage && etcdlog.BlamesChecksum(words)
+	return r.exit.OutOfMemory || r.metFileLimit && etcdlog.BlamesFileLimit(words) || r.metDamage && etcdlog.BlamesDamage(words)
 }
 
 // Ending completes "etcd on n1 ...", for a run that has ended.

@@ -196,6 +196,7 @@ func (r *Run) watch() {
 	sv.mu.Lock()
 	// A panic is the program's own doing, even on its way down.
 	exit.Asked = exit.Panic == "" && (r.stopping || r.killed || r.Adopted && exit.Signal != "")
+	exit.ByKubelet = exit.Asked && r.condemned != ""
 	r.exit, r.paused, s.finished, r.bereft = exit, false, r, r.lostChild()
 	if exit.Panic != "" {
 		s.panicked = append(s.panicked, r)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"slices"
 )
@@ -65,8 +66,7 @@ func (d *Dir) copyDir(from, to string) error {
 	return nil
 }
 
-// copyFile leaves holes for blocks of zeros, which are most of a WAL file.
-func (d *Dir) copyFile(from, to string) (err error) {
+func (d *Dir) copyFile(from, to string) error {
 	src, err := d.root.Open(from)
 	if err != nil {
 		return err
@@ -76,7 +76,11 @@ func (d *Dir) copyFile(from, to string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, dst.Close()) }()
+	return errors.Join(CopySparse(dst, src), dst.Close())
+}
+
+// CopySparse leaves holes for blocks of zeros, which are most of a WAL file.
+func CopySparse(dst *os.File, src io.Reader) error {
 	block, zeros := make([]byte, 64<<10), make([]byte, 64<<10)
 	for size := int64(0); ; {
 		n, err := src.Read(block)

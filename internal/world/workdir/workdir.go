@@ -31,13 +31,21 @@ type Dir struct {
 	lifted    map[string]fs.FileMode // during an override: the modes to put back
 }
 
-// Open opens the directory at a path of the machine.
+// Open opens the directory at a path of the machine. The files that it has count as preloaded.
 func Open(dir string) (*Dir, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, outcome.Harnessf("opening the work directory: %w", withoutPath(err))
 	}
-	return &Dir{root: root, preloaded: map[string]bool{}}, nil
+	d := &Dir{root: root, preloaded: map[string]bool{}}
+	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		d.preloaded[name] = err == nil && !entry.IsDir()
+		return err
+	})
+	if err != nil {
+		return nil, outcome.Harnessf("listing the work directory: %w", withoutPath(err))
+	}
+	return d, nil
 }
 
 // Close leaves the files as they are.

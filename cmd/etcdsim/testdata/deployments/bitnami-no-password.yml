@@ -1,0 +1,3 @@
+services:
+  kv:
+    image: bitnami/etcd:3.5.37
