@@ -73,7 +73,7 @@ test-versions:
 	ETCDSIM_VERSIONS=all $(GO) test ./scenarios -run TestVersions -timeout 2h -v
 
 conformance: binaries
-	ETCDSIM_BINARIES=$(BINARIES) $(GO) run ./internal/cmd/conformance $(filter-out %/real/ %/load/ %/upgrades/ %/testdata/,$(wildcard scenarios/*/))
+	ETCDSIM_BINARIES=$(BINARIES) $(GO) run ./internal/cmd/conformance $(filter-out %/real/ %/load/ %/upgrades/ %/shell/ %/kubernetes/ %/testdata/,$(wildcard scenarios/*/))
 
 # Two passes of "etcdsim run" with these arguments, whose results may differ only in wall time.
 define twice

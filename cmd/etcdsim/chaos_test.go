@@ -58,7 +58,7 @@ running -program=wrapper a
 func TestHuntFromAnOlderRelease(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	etcdsim(t, "hunt", "--from", "3.6.18", "--runs", "1", "--out", dir).exits(exitPassed, "between v3.6.18, "+etcdmod.Default, `upgrade`)
+	etcdsim(t, "hunt", "--from", "3.6.18", "--runs", "4", "--out", dir).exits(exitPassed, "between v3.6.18, "+etcdmod.Default, `fired: .*upgrade`)
 	for from, want := range map[string]string{etcdmod.Default: "the etcd under test", "v3.4.23": "too old", "3.6": "three numbers"} {
 		etcdsim(t, "hunt", "--from", from, "--out", dir).exits(exitBadInput, want)
 	}

@@ -52,7 +52,7 @@ func TestADaemonReplaysAlsoForADebuggerAndWithCoverage(t *testing.T) {
 	counts, err := os.ReadFile(profile)
 	mustDo(t, err)
 	// Seven agents ran, of which some were killed. None was given a wrong list of peers.
-	for _, line := range []string{`status.go:15\.\S+ 1 7`, `etcd.go:25\.\S+ 1 0`} {
+	for _, line := range []string{`status.go:16\.\S+ 1 7`, `etcd.go:25\.\S+ 1 0`} {
 		if !regexp.MustCompile(`(?m)^example.com/nodeagent/` + line + `$`).Match(counts) {
 			t.Errorf("no %s in:\n%s", line, counts)
 		}
@@ -118,7 +118,7 @@ stdout '^raw remove: function not implemented$'
 stdout '^link: true$'
 stdout '^raw socket: address family not supported'
 stderr '^etcdsim: toolbox.escape calls unix.Open, which needs a system call that a simulated host refuses$'
-stderr 'calls os.Symlink,'
+stderr 'calls (os|syscall).Symlink,'
 `)).exits(exitPassed)
 	_, err := os.Stat(secret)
 	mustDo(t, err)

@@ -191,7 +191,7 @@ func TestCommandIsBounded(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *World, _ *enginetest.Engine) {
 		_, err := w.On("n1", Command{Program: "etcdctl", Args: []string{"watch", "k"}})
 		wantError(t, err, ErrFailed, "still running after 1m0s")
-		_, err = w.On("n1", Command{Program: "sh"})
-		wantError(t, err, ErrBadScenario, `no program "sh"`)
+		_, err = w.On("n1", Command{Program: "perl"})
+		wantError(t, err, ErrBadScenario, `no program "perl"`)
 	})
 }

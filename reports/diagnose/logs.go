@@ -42,6 +42,7 @@ func (s *scene) exits() {
 		}
 		sg, line := lastWords(m.run)
 		if sg == nil {
+			s.entrypointExit(m)
 			continue
 		}
 		said, text := quote(m.Name, line), line.Brief()
@@ -69,6 +70,19 @@ func (s *scene) exits() {
 			s.found.add(sg.hedged(), said)
 		}
 	}
+}
+
+// entrypointExit explains a script that has ended without starting etcd.
+func (s *scene) entrypointExit(m *member) {
+	if m.run.Start.Entrypoint == nil {
+		return
+	}
+	var last []string
+	for _, e := range m.run.Lines[max(0, len(m.run.Lines)-2):] {
+		last = append(last, quote(m.Name, e))
+	}
+	s.found.add(cause{"entrypoint-failed", inConfig, "What should start etcd on " + m.Name + " has ended before it did.",
+		advice("Do as its last lines say.")}, last...)
 }
 
 // mismatchExit explains a comparison of URLs that failed, or the lookup behind it.

@@ -38,44 +38,6 @@ func (s *scene) peerURLs() {
 	}
 }
 
-func began(f history.Fault) string {
-	return fmt.Sprintf("at %s: %s", history.Seconds(f.From), f.Command)
-}
-
-func (s *scene) faulty(area string) bool {
-	return slices.ContainsFunc(s.Faults, func(f history.Fault) bool { return f.Active && f.Area == area })
-}
-
-// faults names the injected faults that are still in force and touch a victim.
-func (s *scene) faults() {
-	victims := slices.Clone(s.waiting)
-	for _, m := range s.troubled {
-		if m.alive() || s.found.has("no-peer-serving") || s.found.has("stale-peer") {
-			victims = append(victims, m.Name)
-		}
-	}
-	for _, f := range s.Faults {
-		hit := len(f.Hosts) == 0 && len(victims) > 0 || slices.ContainsFunc(f.Hosts, func(h string) bool { return slices.Contains(victims, h) })
-		switch {
-		case !f.Active:
-		case f.Area == "net" && hit:
-			s.found.add(cause{"network-fault", inFault, "A network fault is still in force.", advice("End it with net heal.")}, began(f))
-		case f.Area == "dns" && (s.found.has("dns-failing") || s.found.has("dns-fault")):
-			c := cause{"dns-fault", inFault, "A DNS fault is still in force, and every new connection needs a lookup.", advice("End it with dns heal.")}
-			s.found.add(c, began(f))
-			s.found.add(c, s.found.take("dns-failing")...)
-		case f.Area == "disk" && (s.found.has("disk-full") || s.found.has("disk-error")):
-			for _, id := range []string{"disk-full", "disk-error"} {
-				if s.found.has(id) {
-					s.found.add(known(id), began(f))
-				}
-			}
-		case f.Area == "disk" && (hit || len(s.waiting) > 0):
-			s.found.add(cause{"disk-fault", inFault, "A disk fault is still in force, and etcd answers nothing before it is on disk.", advice("End it with disk heal.")}, began(f))
-		}
-	}
-}
-
 // quorum finds a running member whose voters are too few.
 func (s *scene) quorum() {
 	for _, m := range s.members {

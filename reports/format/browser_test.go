@@ -64,6 +64,7 @@ func (b tab) open(pattern string, results ...*reports.Result) {
 		b.Fatalf("want one page for %s, got %v (%v)", pattern, files, err)
 	}
 	b.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: files[0]}).String()))
+	b.await(fmt.Sprintf("document.readyState === 'complete' && decodeURIComponent(location.pathname) === %q", files[0]))
 }
 
 func (b tab) want(expression, want string) {
@@ -151,7 +152,7 @@ func browseTimeline(b tab) {
 	b.press("--")
 
 	b.do(chromedp.Click(chromedp.CSS("#lanes .fault"))) // in its middle
-	b.want("Math.round(timeline.ariaValueNow * 2) / 2", "7.5")
+	b.want("Math.round($('timeline').ariaValueNow * 2) / 2", "7.5")
 	b.do(chromedp.Focus(chromedp.CSS("#logs")))
 	b.press(kb.ArrowUp)
 	b.texts("#moment, #detail", "7.000s,discovery failed  error=no peer  stacktrace=long")

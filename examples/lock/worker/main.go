@@ -64,13 +64,13 @@ func underLock(etcd *clientv3.Client) error {
 	if err != nil {
 		return err
 	}
-	time.Sleep(drafting)
 	// This check is not enough: the lease may end right after it, or may have ended unnoticed.
 	select {
 	case <-session.Done():
 		return fmt.Errorf("the lock is lost, so invoice %s is dropped", number)
 	default:
 	}
+	time.Sleep(drafting)
 	_, err = call(http.MethodPut, "/invoices/"+number, query)
 	return err
 }

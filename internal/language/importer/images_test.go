@@ -52,7 +52,7 @@ func TestVersionLines(t *testing.T) {
 	for r, want := range map[release]string{
 		"":        "",
 		"v3.5.17": "version a v3.5.17\n",
-		"v3.6":    "guess -host=a 'the release is v3.6.18; the files name no exact one'\nversion a v3.6.11\n",
+		"v3.6":    "guess -host=a 'the release is v3.6.18; the files name no exact one'\nversion a v3.6.18\n",
 		"v3.4.13": "guess -host=a 'etcd v3.4.13 behaves like v3.5.37; the simulator runs nothing before v3.5.0'\n" +
 			"[sim] version a v3.5.37\n[real] version a v3.4.13\n",
 	} {

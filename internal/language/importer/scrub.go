@@ -51,7 +51,7 @@ func scrubWords(words []string) []string {
 // publicValue returns what a scenario may say of a variable. It is false for one that neither etcd nor the scripts read.
 func publicValue(key, value, scripts string) (_ string, needed bool) {
 	name, lower := etcdconf.FlagName(key), strings.ToLower(key)
-	isRead := regexp.MustCompile(`\$[({]?` + regexp.QuoteMeta(key) + `\b`).MatchString(scripts)
+	isRead := regexp.MustCompile(`\b` + regexp.QuoteMeta(key) + `\b`).MatchString(scripts)
 	switch {
 	case !isRead && !strings.HasPrefix(key, "ETCD") && !isBitnamiSetting(key):
 		return "", false

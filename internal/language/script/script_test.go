@@ -98,7 +98,7 @@ func TestVetMessages(t *testing.T) {
 		{"seed 3", `before the first command`},
 		{"dns server 10.0.0.53", `before the first host`},
 		{"client get c k", `unknown client "c"`},
-		{"on n1 ls", `want etcdctl, etcdutl, etcd, dig or curl`},
+		{"on n1 perl", `unknown program "perl"`},
 		{"dns add a.test A 10.0.0", `not an IPv4 address`},
 		{"dns fail timeout", `want servfail, refused, nxdomain, drop, drop-tcp or truncate`},
 		{"members wants\n-- want --\n", `3: members: no file "wants"; did you mean "want"?`},

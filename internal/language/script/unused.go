@@ -19,11 +19,13 @@ type fileUses struct {
 
 // add notes the paths of a line, whose words are given as spelled and as expanded.
 func (u *fileUses) add(sc *scope, spelled []string, words []word, paths []string) {
+	for _, name := range paths {
+		u.exact = append(u.exact, path.Clean(name))
+	}
 	for i, w := range words {
 		if !slices.Contains(paths, w.text) {
 			continue
 		}
-		u.exact = append(u.exact, path.Clean(w.text))
 		if pattern := sc.pathsOf(spelled[i]); pattern != nil {
 			u.variable = append(u.variable, pattern)
 		}

@@ -73,7 +73,7 @@ func (s *Setup) drawUpkeep(d dice) {
 func (s *Setup) drawLife(d dice) {
 	s.LateStart, s.Length = d.chance(0.35), 3*s.Length
 	s.Faults = someOf(d, []odds[faults.Kind]{
-		{faults.KindMembership, 0.8}, {faults.KindRecovery, 0.5}, {faults.KindDNS, 0.2},
+		{faults.KindMembership, 0.8}, {faults.KindRecovery, 0.5}, {faults.KindDNS, 0.2}, {faults.KindResolver, 0.1},
 		{faults.KindCode, 0.25}, {faults.KindMaintenance, 0.3},
 		{faults.KindProcess, 0.35}, {faults.KindPower, 0.3}, {faults.KindNetwork, 0.25}, {faults.KindDisk, 0.1},
 	})

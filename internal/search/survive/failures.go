@@ -19,8 +19,8 @@ const (
 	maxStep = 100 * 365 * 24 * time.Hour
 )
 
-// A blow is one failure of some hosts, as the lines that cause it and end it.
-type blow struct {
+// An outage is one failure of some hosts, as the lines that cause it and end it.
+type outage struct {
 	row   reports.SurvivalRow // without results
 	story string              // completes "Does the cluster survive if ..."
 	lines []string
@@ -28,7 +28,7 @@ type blow struct {
 }
 
 // lines returns all that a row adds to the user's scenario.
-func (d *deployment) lines(b blow, patience time.Duration) []string {
+func (d *deployment) lines(b outage, patience time.Duration) []string {
 	within := fmt.Sprint("eventually -within=", patience, " ")
 	lines := []string{"", "# Does the cluster survive if " + b.story + "?", "settle", "eventually converged", "writes start", "sleep 2s"}
 	lines = append(lines, b.lines...)
@@ -42,11 +42,11 @@ func (d *deployment) lines(b blow, patience time.Duration) []string {
 // lastLine is reached only if the cluster has come back.
 const lastLine = "writes stop"
 
-// blows returns the failures that fit the deployment, in the order of the table, and notes on those that do not.
-func (d *deployment) blows(lasts time.Duration) (blows []blow, untried []string) {
+// outages returns the failures that fit the deployment, in the order of the table, and notes on those that do not.
+func (d *deployment) outages(lasts time.Duration) (outages []outage, untried []string) {
 	add := func(failure reports.Failure, hosts []string, story string, lines ...string) {
 		story = strings.NewReplacer("HOSTS", strings.Join(hosts, " and "), "LASTS", lasts.String()).Replace(story)
-		blows = append(blows, blow{reports.SurvivalRow{Failure: failure, Hosts: hosts}, story, lines, d.stops(failure, hosts)})
+		outages = append(outages, outage{reports.SurvivalRow{Failure: failure, Hosts: hosts}, story, lines, d.stops(failure, hosts)})
 	}
 	wait, boot := fmt.Sprint("sleep ", lasts), fmt.Sprint("sleep ", bootTime)
 	during := func(fault faults.Fault, lines ...string) []string {
@@ -62,7 +62,7 @@ func (d *deployment) blows(lasts time.Duration) (blows []blow, untried []string)
 		for _, s := range d.services {
 			if s.host == host {
 				add(reports.Crash, one, s.program+" on HOSTS is killed", "crash -program="+s.program+" "+host, wait)
-				blows[len(blows)-1].row.Program = s.program
+				outages[len(outages)-1].row.Program = s.program
 			}
 		}
 		add(reports.PowerLoss, one, "HOSTS is without power for LASTS", powerLoss(one))
@@ -102,8 +102,8 @@ func (d *deployment) blows(lasts time.Duration) (blows []blow, untried []string)
 			fmt.Sprintf("%s +%dh", clock, hours), wait, fmt.Sprintf("%s -%dh", clock, hours))
 	}
 	order := reports.Failures()
-	slices.SortStableFunc(blows, func(a, b blow) int { return slices.Index(order, a.row.Failure) - slices.Index(order, b.row.Failure) })
-	return blows, untried
+	slices.SortStableFunc(outages, func(a, b outage) int { return slices.Index(order, a.row.Failure) - slices.Index(order, b.row.Failure) })
+	return outages, untried
 }
 
 // stops explains the outages whose cause the failure itself is.

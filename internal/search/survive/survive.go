@@ -54,7 +54,7 @@ type Plan struct {
 
 // A trial is one row, ready to run.
 type trial struct {
-	blow
+	outage
 	scenario *runner.Scenario
 }
 
@@ -77,16 +77,16 @@ func Prepare(ctx context.Context, opts Options) (*Plan, error) {
 	p := &Plan{opts: opts, Survival: reports.Survival{
 		Scenario: opts.Scenario.Path, Etcd: result.Etcd, Seed: opts.Seed, Members: d.members, Lasts: opts.Lasts, Patience: opts.Patience,
 	}}
-	var blows []blow
-	blows, p.Untried = d.blows(opts.Lasts)
-	if blows, err = choose(blows, opts.Only); err != nil {
+	var outages []outage
+	outages, p.Untried = d.outages(opts.Lasts)
+	if outages, err = choose(outages, opts.Only); err != nil {
 		return nil, fmt.Errorf("%w%s", err, strings.Join(append([]string{""}, p.Untried...), "\n"))
 	}
 	if len(opts.Only) > 0 {
 		p.Untried = nil
 	}
 	draft.SetSeed(opts.Seed)
-	for _, b := range blows {
+	for _, b := range outages {
 		name := opts.Scenario.Name() + "-" + b.row.Name() + ".txtar"
 		scenario, err := opts.Scenario.WithSource(name, draft.Bytes(d.lines(b, opts.Patience)...))
 		if err != nil {
@@ -98,21 +98,21 @@ func Prepare(ctx context.Context, opts Options) (*Plan, error) {
 }
 
 // choose refuses a name that stands for no row.
-func choose(blows []blow, only []string) ([]blow, error) {
-	goesBy := func(b blow, name string) bool {
+func choose(outages []outage, only []string) ([]outage, error) {
+	goesBy := func(b outage, name string) bool {
 		return strings.EqualFold(name, string(b.row.Failure)) || strings.EqualFold(name, b.row.Name())
 	}
 	for _, name := range only {
-		if !slices.ContainsFunc(blows, func(b blow) bool { return goesBy(b, name) }) {
+		if !slices.ContainsFunc(outages, func(b outage) bool { return goesBy(b, name) }) {
 			var failures []string
-			for _, b := range blows {
+			for _, b := range outages {
 				failures = append(failures, string(b.row.Failure))
 			}
 			return nil, fmt.Errorf("there is no row %q; name a failure out of %s, or one row, such as %s",
-				name, strings.Join(slices.Compact(failures), ", "), blows[0].row.Name())
+				name, strings.Join(slices.Compact(failures), ", "), outages[0].row.Name())
 		}
 	}
-	return slices.DeleteFunc(blows, func(b blow) bool {
+	return slices.DeleteFunc(outages, func(b outage) bool {
 		return len(only) > 0 && !slices.ContainsFunc(only, func(name string) bool { return goesBy(b, name) })
 	}), nil
 }

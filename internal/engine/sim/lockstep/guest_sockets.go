@@ -134,6 +134,9 @@ func (s *socket) Accept() (net.Conn, error) {
 	}
 	reply := *s.arrival
 	s.arrival = nil
+	if reply.Err != nil { // etcd tries again at once, and a loop that waits only for the world would hold its clock still
+		time.Sleep(time.Millisecond)
+	}
 	return s.g.adopt(reply, false)
 }
 

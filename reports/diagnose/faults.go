@@ -1,0 +1,88 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/etcdsim/etcdsim/reports/internal/history"
+)
+
+func began(f history.Fault) string {
+	return fmt.Sprintf("at %s: %s", history.Seconds(f.From), f.Command)
+}
+
+func (s *scene) faulty(area string) bool {
+	return slices.ContainsFunc(s.Faults, func(f history.Fault) bool { return f.Active && f.Area == area })
+}
+
+// inForce names the faults of an area by what they do, with what etcd makes of that.
+func (s *scene) inForce(id, area, meaning string) cause {
+	var effects []string
+	for _, f := range s.Faults {
+		if f.Active && f.Area == area && f.Effect != "" && len(effects) < maxEvidence {
+			effects = append(effects, f.Effect)
+		}
+	}
+	text := strings.TrimSuffix("A fault is still in force: "+strings.Join(effects, "; "), ": ") + "."
+	return cause{id, inFault, strings.TrimSpace(text + " " + meaning), advice("End it with " + area + " heal.")}
+}
+
+// faults names the injected faults that are still in force and touch a victim.
+func (s *scene) faults() {
+	victims := slices.Clone(s.waiting)
+	for _, m := range s.troubled {
+		if m.alive() || s.found.has("no-peer-serving") || s.found.has("stale-peer") {
+			victims = append(victims, m.Name)
+		}
+	}
+	for _, f := range s.Faults {
+		hit := len(f.Hosts) == 0 && len(victims) > 0 || slices.ContainsFunc(f.Hosts, func(h string) bool { return slices.Contains(victims, h) })
+		switch {
+		case !f.Active:
+		case f.Area == "net" && hit && !strings.HasPrefix(f.Command, "net no-route"): // that only words another's error
+			s.found.add(s.inForce("network-fault", f.Area, ""), began(f))
+		case f.Area == "dns":
+			s.dnsFault(f, hit)
+		case f.Area == "disk" && (s.found.has("disk-full") || s.found.has("disk-error")):
+			for _, id := range []string{"disk-full", "disk-error"} {
+				if s.found.has(id) {
+					s.found.add(known(id), began(f))
+				}
+			}
+		case f.Area == "disk" && (hit || len(s.waiting) > 0):
+			s.found.add(s.inForce("disk-fault", f.Area, "etcd answers nothing before it is on disk."), began(f))
+		case f.Area == "cpu" && (hit || len(s.waiting) > 0):
+			s.found.add(s.inForce("cpu-fault", f.Area, "Requests and heartbeats wait for it."), began(f))
+		case f.Area == "limit" && s.found.has("too-many-files"):
+			s.found.add(known("too-many-files"), began(f))
+		case f.Area == "limit" && (hit || len(s.waiting) > 0):
+			s.found.add(s.inForce("limit-fault", f.Area, ""), began(f))
+		}
+	}
+}
+
+func (s *scene) dnsFault(f history.Fault, hit bool) {
+	meaning := "Every new connection needs a lookup."
+	switch {
+	case strings.HasPrefix(f.Command, "dns cache"):
+		if slices.ContainsFunc(s.queries, s.isStale) {
+			s.found.add(cause{"dns-cached", inFault, "A resolver still gives an answer from before the record was changed.",
+				advice("Flush its cache, or wait until the answer expires. Next time, publish a record before anything asks for it.")}, began(f))
+			s.found.take("dns-record-missing")
+		}
+		return
+	case strings.HasPrefix(f.Command, "dns delay") && hit && len(s.queries) > 0:
+		meaning = "A dial, with its lookup, may take 2 s by default, for a peer and for etcdctl."
+	case !s.found.has("dns-failing") && !s.found.has("dns-fault"):
+		return
+	}
+	c := s.inForce("dns-fault", f.Area, meaning)
+	s.found.add(c, began(f))
+	s.found.add(c, s.found.take("dns-failing")...)
+}
+
+// isStale reports whether a cache has lately denied a name that the zone has.
+func (s *scene) isStale(q query) bool {
+	return q.Cached && q.at > s.End-lately && q.forAddress() && q.Result == "NXDOMAIN" && len(s.addresses(q.Name)) > 0
+}
