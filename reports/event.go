@@ -16,6 +16,7 @@ const (
 	KindPowerOff Kind = "power-off" // Host
 	KindPowerOn  Kind = "power-on"  // Host
 	KindWipe     Kind = "wipe"      // Host loses etcd's data
+	KindForward  Kind = "forward"   // Host passes connections on; Text says which
 	KindStart    Kind = "start"     // a process starts: Host, Program, Start
 	KindLog      Kind = "log"       // one line of its output, without the newline: Host, Program, Text
 	KindPause    Kind = "pause"     // Host, Program

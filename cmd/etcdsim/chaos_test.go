@@ -15,7 +15,7 @@ func TestChaosFindsTheUnfencedLockAndSparesTheFencedOne(t *testing.T) {
 		return etcdsim(t, append(args, "--program", "worker="+dir+"worker", "--program", "ledger="+dir+"ledger")...)
 	}
 	out := t.TempDir()
-	with("fuzz", "--runs", "40", "--findings", "1", "--shrink-runs", "6", "--out", out, dir+"unfenced.txtar").exits(exitFailed, "two invoices have the same number")
+	with("fuzz", "--runs", "100", "--findings", "1", "--shrink-runs", "6", "--out", out, dir+"unfenced.txtar").exits(exitFailed, "two invoices have the same number")
 	findings, _ := filepath.Glob(filepath.Join(out, "*.txtar")) // the pattern is well formed
 	if len(findings) != 1 {
 		t.Fatalf("got the findings %q", findings)

@@ -35,8 +35,8 @@ func TestShellKeepsAFailureAndDropsAMistake(t *testing.T) {
 	if text, _ := os.ReadFile(saved); string(text) != start+"try eventually -within=5s healthy n1\n" {
 		t.Errorf("saved:\n%s", text)
 	}
-	shellWith(t, start+"strat n2\non n1 sh -c frobnicate\nlogs n9\nstart n2\neventually healthy n2\nundo\nundo").exits(exitBadInput,
-		`stdin:3: unknown command "strat"`, `lack the command "frobnicate".*\nThe line is dropped`, "stdin:5: want logs HOST", `took back "start n2"`)
+	shellWith(t, start+"begin n2\non n1 sh -c frobnicate\nlogs n9\nstart n2\neventually healthy n2\nundo\nundo").exits(exitBadInput,
+		`stdin:3: unknown command "begin"`, `lack the command "frobnicate".*\nThe line is dropped`, "stdin:5: want logs HOST", `took back "start n2"`)
 	shellWith(t, "start n2\neventually healthy n1 n2\nstatus", scenarioFile(t, "f.txtar", start+"healthy n1\npoweroff n1\n")).exits(exitFailed,
 		"stands after line 3", `n2 \(10.0.0.12\): (leader|follower)`)
 }

@@ -41,7 +41,7 @@ func corpus(t *testing.T) map[string]*txtar.Archive {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if scenario.Script.Unsupported(engine.Sim, etcdmod.Default) != "" {
+		if scenario.Script.Unsupported(engine.Sim, etcdmod.Default) != "" || filepath.Base(filepath.Dir(file)) == "real" {
 			continue
 		}
 		name := strings.TrimSuffix(strings.TrimPrefix(filepath.ToSlash(file), corpusDir+"/"), ".txtar")

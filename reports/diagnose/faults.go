@@ -66,7 +66,7 @@ func (s *scene) dnsFault(f history.Fault, hit bool) {
 	meaning := "Every new connection needs a lookup."
 	switch {
 	case strings.HasPrefix(f.Command, "dns cache"):
-		if slices.ContainsFunc(s.queries, s.isStale) {
+		if (hit || s.found.has("dns-record-missing") || s.found.has("dns-failing")) && slices.ContainsFunc(s.queries, s.isStale) {
 			s.found.add(cause{"dns-cached", inFault, "A resolver still gives an answer from before the record was changed.",
 				advice("Flush its cache, or wait until the answer expires. Next time, publish a record before anything asks for it.")}, began(f))
 			s.found.take("dns-record-missing")

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdlog"
+	"github.com/etcdsim/etcdsim/reports"
 	"github.com/etcdsim/etcdsim/reports/internal/history"
 )
 
@@ -185,7 +186,11 @@ func (s *scene) behindNAT(e history.Entry, said string) bool {
 // relayAt returns the host with an address if it is no member, and may pass connections on to one.
 func (s *scene) relayAt(addr string) *history.Host {
 	h := s.hostAt(canonical(addr))
-	if h == nil || h.Last(history.Etcd) != nil || !slices.ContainsFunc(h.Runs, func(r *history.Run) bool { return r.Exit == nil }) {
+	if h == nil || h.Last(history.Etcd) != nil {
+		return nil
+	}
+	forwards := slices.ContainsFunc(s.events, func(e reports.Event) bool { return e.Kind == reports.KindForward && e.Host == h.Name })
+	if !forwards && !slices.ContainsFunc(h.Runs, func(r *history.Run) bool { return r.Exit == nil }) {
 		return nil
 	}
 	return h

@@ -58,6 +58,8 @@ func milestone(e *reports.Event) string {
 		return program + " resumed"
 	case reports.KindPoint:
 		return program + " " + e.Text
+	case reports.KindForward:
+		return e.Text
 	case reports.KindWipe:
 		return "etcd's data wiped"
 	case reports.KindPowerOff:

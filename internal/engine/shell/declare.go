@@ -71,7 +71,7 @@ func (sh *shell) declareVariable(c *command.Call, o command.Options, as *syntax.
 	sh.change(name, func(v *variable) {
 		for _, option := range o.Given {
 			switch {
-			case strings.Contains("ilu", option.Name):
+			case strings.ContainsAny(option.Name, "ilu"):
 				v.convert = option.Name
 			case option.Name == "A" && !v.Set:
 				v.Kind = expand.Associative

@@ -29,7 +29,7 @@ func (sh *shell) optionLetters() (letters string) {
 
 // setOptions takes the options of set, or those of a starting shell. It returns the operands, which after "--" are never nil.
 func (sh *shell) setOptions(c *command.Call, args []string, starting bool) []string {
-	for len(args) > 0 && args[0] != "" && strings.Contains("-+", args[0][:1]) {
+	for len(args) > 0 && args[0] != "" && strings.ContainsAny(args[0][:1], "-+") {
 		word := args[0]
 		if args = args[1:]; word == "--" || word == "-" {
 			return args
@@ -45,7 +45,7 @@ func (sh *shell) setOptions(c *command.Call, args []string, starting bool) []str
 			switch i := slices.IndexFunc(setOptions(), func(o option) bool { return o.letter == letter || o.name == name }); {
 			case i >= 0:
 				sh.options[setOptions()[i].name] = word[0] == '-'
-			case starting && strings.Contains("csl", letter):
+			case starting && strings.ContainsAny(letter, "csl"):
 				sh.options[letter] = true
 			default:
 				c.Lacks("the option %s", spelled)

@@ -3,7 +3,6 @@ package shell
 import (
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"regexp"
 	"slices"
@@ -23,7 +22,7 @@ func (sh *shell) config() *expand.Config {
 		GlobStar: sh.options["globstar"], DotGlob: sh.options["dotglob"], NullGlob: sh.options["nullglob"], ExtGlob: sh.options["extglob"],
 	}
 	if !sh.options["noglob"] {
-		cfg.ReadDir2 = func(dir string) ([]fs.DirEntry, error) { return os.ReadDir(dir) }
+		cfg.ReadDir2 = os.ReadDir
 	}
 	return cfg
 }

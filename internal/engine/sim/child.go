@@ -165,7 +165,7 @@ func (g guest) Exec(name string, argv, env []string) error {
 		return err
 	}
 	return p.offer(engine.Child{Spec: spec, Replaces: true, Start: func(spec engine.Spec) (engine.Process, error) {
-		program, err := p.host.engine.program(spec)
+		program, err := p.host.engine.program(spec) //nolint:staticcheck // WaitIdle returns only in a world
 		if err != nil {
 			return nil, err
 		}

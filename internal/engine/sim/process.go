@@ -232,7 +232,7 @@ func (p *process) end(exit engine.Exit) {
 }
 
 // destroy does what the kernel does for a process that has ended. It is done once the doomed are.
-func (p *process) destroy(doomed []*process) {
+func (p *process) destroy(doomed []*process) { //nolint:unparam // the scheduler's calls return only in a world
 	p.closeOutput()
 	p.unload()
 	close(p.muted) // the harness may hold one of its connections, and must learn that it is closed

@@ -46,7 +46,7 @@ func (c *cluster) dropRepeats() {
 	for _, m := range c.members {
 		if i := slices.IndexFunc(kept, func(o *member) bool {
 			return o.name() == m.name() && o.get(advertisePeer) == m.get(advertisePeer) && (m.host == "" || o.host == "" || m.host == o.host) &&
-				!(m.group != "" && m.group == o.group)
+				(m.group == "" || m.group != o.group)
 		}); i >= 0 {
 			c.notes.leftOut("%s, which describes the same member as %s", m.origin, kept[i].origin)
 		} else {

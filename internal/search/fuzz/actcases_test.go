@@ -62,18 +62,18 @@ func actCases() map[schedule.Act][]actCase {
 	)
 	join, addLearner := schedule.Intent{Act: schedule.Join}, schedule.Intent{Act: schedule.AddLearner}
 	const lowered, raised = `^log n1 etcd .*"updated cluster version".*"to":"3.6"`, `^log n1 etcd .*"updated cluster version".*"from":"3.6","to":"3.7"`
-	runs := func(host, release string) string { return "^log " + host + ` etcd .*"etcd-version":"` + release + `"` }
+	runs := func(release string) string { return `^log n\d etcd .*"etcd-version":"` + release + `"` }
 	downgradeOne, downgradeAll := schedule.Intent{Act: schedule.Downgrade, Who: 2}, schedule.Intent{Act: schedule.Downgrade, Variant: 1}
 	return map[schedule.Act][]actCase{
 		schedule.Downgrade: {
-			shows(lowered, runs(`n\d`, "3.6.18"), runs(`n\d`, "3.6.18"), runs(`n\d`, "3.6.18"), "the cluster has been downgraded"),
+			shows(lowered, runs("3.6.18"), runs("3.6.18"), runs("3.6.18"), "the cluster has been downgraded"),
 		},
-		schedule.CancelDowngrade: {shows(runs(`n\d`, etcdmod.Default[1:]), raised).after(downgradeOne).before(schedule.Intent{Act: schedule.Upgrade})},
+		schedule.CancelDowngrade: {shows(runs(etcdmod.Default[1:]), raised).after(downgradeOne).before(schedule.Intent{Act: schedule.Upgrade})},
 		schedule.Upgrade: {
-			shows(runs(`n\d`, etcdmod.Default[1:]), runs(`n\d`, etcdmod.Default[1:]), runs(`n\d`, etcdmod.Default[1:]), raised).after(downgradeAll).as("each in turn", 1),
+			shows(runs(etcdmod.Default[1:]), runs(etcdmod.Default[1:]), runs(etcdmod.Default[1:]), raised).after(downgradeAll).as("each in turn", 1),
 		},
 		schedule.RollBack: {
-			shows(runs(`n\d`, etcdmod.Default[1:]), runs(`n\d`, "3.6.18")).after(downgradeAll, schedule.Intent{Act: schedule.Upgrade}),
+			shows(runs(etcdmod.Default[1:]), runs("3.6.18")).after(downgradeAll, schedule.Intent{Act: schedule.Upgrade}),
 		},
 		schedule.Crash: {
 			shows(killed, started),

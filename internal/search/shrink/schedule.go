@@ -42,8 +42,8 @@ func (sh *Shrinker) apply(edits []edit, groups [][]int, always ...edit) bool {
 	})
 }
 
-func (sh *Shrinker) halve(edits []edit, always ...edit) bool {
-	return sh.apply(edits, Halves(len(edits)), always...)
+func (sh *Shrinker) halve(edits []edit) {
+	sh.apply(edits, Halves(len(edits)))
 }
 
 // Thin drops intents and settings. failedAt is when the failure first showed, or zero.

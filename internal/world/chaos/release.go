@@ -20,7 +20,7 @@ func (o *operator) install(members []*member, release supervise.Release) {
 		have, newest := etcdconf.Unspell(cfg.Flags)
 		if !m.respelled {
 			_, planned := etcdconf.Unspell(o.settings)
-			m.respelled, m.portable = true, append(planned, slices.DeleteFunc(newest, func(word string) bool { return slices.Contains(planned, word) })...)
+			m.respelled, m.portable = true, slices.Concat(planned, slices.DeleteFunc(newest, func(word string) bool { return slices.Contains(planned, word) }))
 		}
 		want, _ := release.Version.Spell(m.portable)
 		var unset []string

@@ -38,7 +38,7 @@ func (r *Runner) Connect(host string, cfg clientv3.Config) (*clientv3.Client, er
 	if cfg.Logger == nil && cfg.LogConfig == nil {
 		cfg.Logger = zap.NewNop()
 	}
-	d := &dialer{host: s.Host, jobs: make(chan func()), closed: make(chan struct{})}
+	d := &dialer{host: s.Host, closed: make(chan struct{})}
 	cfg.DialOptions = append(slices.Clip(cfg.DialOptions), grpc.WithContextDialer(d.dial))
 	client, err := clientv3.New(cfg)
 	if err != nil {
@@ -86,17 +86,17 @@ func (r *Runner) tlsOf(s *supervise.Service) *tls.Config {
 // end with the host's power, and the next dial starts another process.
 type dialer struct {
 	host   *supervise.Host
-	jobs   chan func()
 	closed chan struct{}
 
 	mu      sync.Mutex
 	process *supervise.Command
+	jobs    chan func() // its own, as one that has ended may still seem to wait for a job
 }
 
-func (d *dialer) serve() {
+func (d *dialer) serve(jobs <-chan func()) {
 	for {
 		select {
-		case job := <-d.jobs:
+		case job := <-jobs:
 			go job()
 		case <-d.closed:
 			return
@@ -104,23 +104,24 @@ func (d *dialer) serve() {
 	}
 }
 
-// running returns what is closed when the process ends.
-func (d *dialer) running() (<-chan struct{}, error) {
+// running returns what takes jobs for the process, and what is closed when it ends.
+func (d *dialer) running() (chan<- func(), <-chan struct{}, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.process == nil || supervise.IsClosed(d.process.Done()) {
-		process, err := d.host.StartCommand(engine.Spec{Program: testProgram, Main: d.serve})
+		jobs := make(chan func())
+		process, err := d.host.StartCommand(engine.Spec{Program: testProgram, Main: func() { d.serve(jobs) }})
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		d.process = process
+		d.process, d.jobs = process, jobs
 		go process.Wait() //nolint:errcheck // it fails only once the world is closed
 	}
-	return d.process.Done(), nil
+	return d.jobs, d.process.Done(), nil
 }
 
 func (d *dialer) dial(ctx context.Context, addr string) (conn net.Conn, err error) {
-	ended, err := d.running()
+	jobs, ended, err := d.running()
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +130,7 @@ func (d *dialer) dial(ctx context.Context, addr string) (conn net.Conn, err erro
 		conn, err = new(net.Dialer).DialContext(ctx, "tcp", addr)
 		close(dialed)
 	}
-	for jobs := d.jobs; ; jobs = nil {
+	for ; ; jobs = nil {
 		select {
 		case jobs <- job:
 		case <-dialed:

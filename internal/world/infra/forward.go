@@ -13,6 +13,7 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/internal/world/supervise"
+	"github.com/etcdsim/etcdsim/reports"
 )
 
 const (
@@ -64,6 +65,7 @@ func (in *Infra) Forward(opts ForwardOptions, from Endpoint, targets []Endpoint)
 	if opts.Bind.IsValid() {
 		addr = netip.AddrPortFrom(opts.Bind.Unmap(), from.Port)
 	}
+	in.sv.Emit(reports.Event{Kind: reports.KindForward, Host: h.Name, Text: fmt.Sprint("forwards port ", from.Port)})
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if at := slices.IndexFunc(in.forwarders, func(f *forwarder) bool { return f.host == h && f.addr == addr }); at >= 0 {

@@ -45,7 +45,7 @@ func Translate(expr string, dialect Dialect) (string, error) {
 			token = rest[:2]
 		}
 		rest = rest[len(token):]
-		if last := token[len(token)-1:]; dialect == Basic && strings.Contains("(){}|+?", last) {
+		if last := token[len(token)-1:]; dialect == Basic && strings.ContainsAny(last, "(){}|+?") {
 			token = `\`[:2-len(token)] + last // there, the backslash makes these special
 		}
 		switch {
@@ -60,11 +60,11 @@ func Translate(expr string, dialect Dialect) (string, error) {
 			token = `\\`
 		case token[0] == '\\' && token[1] >= '1' && token[1] <= '9':
 			return "", fmt.Errorf("the back-reference %s in the pattern %q", token, expr)
-		case token[0] == '\\' && !strings.Contains("wWsSbBntrfvx", token[1:]):
+		case token[0] == '\\' && !strings.ContainsAny(token[1:], "wWsSbBntrfvx"):
 			token = regexp.QuoteMeta(token[1:])
 		case token == "{" && strings.HasPrefix(rest, ","):
 			token = "{0"
-		case atStart && strings.Contains("*+?", token),
+		case atStart && (token == "*" || token == "+" || token == "?"),
 			dialect == Basic && token == "^" && !atStart,
 			dialect == Basic && token == "$" && rest != "" && !strings.HasPrefix(rest, `\)`) && !strings.HasPrefix(rest, `\|`):
 			token = `\` + token

@@ -111,7 +111,7 @@ func directive(c *call, flags, verb string, next func() string) string {
 
 // wholeNumber has all 64 bits, as the ID of a member needs.
 func wholeNumber(c *call, text string) uint64 {
-	if len(text) > 1 && strings.Contains(`'"`, text[:1]) {
+	if len(text) > 1 && strings.ContainsAny(text[:1], `'"`) {
 		return uint64(text[1])
 	}
 	text = strings.TrimSpace(text)

@@ -74,9 +74,9 @@ func ip(c *call) {
 	})
 	addrs := ownAddresses(c)
 	switch {
-	case len(words) == 1 && strings.HasPrefix("address", words[0]):
+	case len(words) == 1 && slices.Contains([]string{"a", "addr", "address"}, words[0]):
 		showAddresses(c, addrs, o.Has("4"), o.Has("6"), o.Has("o"))
-	case len(words) == 3 && strings.HasPrefix("route", words[0]) && words[1] == "get":
+	case len(words) == 3 && slices.Contains([]string{"r", "route"}, words[0]) && words[1] == "get":
 		c.Printf("%s via %s dev eth0 src %[2]s uid 0\n    cache\n", words[2], addrs[0])
 	default:
 		c.Lacks("all but \"address show dev eth0\" and \"route get ADDRESS\"")
