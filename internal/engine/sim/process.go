@@ -101,7 +101,7 @@ func (p *process) load(program Program) {
 	}
 	p.image = image{
 		sched: sched.New(seed, groups...), dir: path.Join("/", spec.Dir), env: slices.Clone(spec.Env),
-		sockets: h.net.NewOwner(p.actOnSocket), mapped: map[uintptr]uintptr{},
+		sockets: h.net.NewOwner(p.act), mapped: map[uintptr]uintptr{},
 	}
 	p.sched.Guest, p.sched.ClockOffset = sched.Guest(p.guest()), &h.clockOffset
 	p.sockets.Allowance = p.socketAllowance
@@ -163,13 +163,6 @@ func (p *process) Listeners() []netip.AddrPort { return p.sockets.Listeners() }
 func (p *process) act() {
 	for p.muted != nil {
 		<-p.muted
-	}
-}
-
-// actOnSocket does not hold up the harness, which may use a process's socket and outlives the process.
-func (p *process) actOnSocket() {
-	if sched.Current() != nil {
-		p.act()
 	}
 }
 

@@ -52,3 +52,10 @@ func ingredientsOfAct(act schedule.Act) []string {
 func (have ingredients) include(needs ingredients) bool {
 	return !slices.ContainsFunc(needs, func(need string) bool { return !slices.Contains(have, need) })
 }
+
+// common returns what each of the lists holds. There is at least one.
+func common(lists []ingredients) ingredients {
+	return slices.DeleteFunc(slices.Clone(lists[0]), func(name string) bool {
+		return slices.ContainsFunc(lists, func(list ingredients) bool { return !slices.Contains(list, name) })
+	})
+}

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// maxVariants is how many findings one symptom can give.
+	// maxVariants is how many findings one symptom can give, but for runs that lack what all of those need.
 	maxVariants = 3
 	// maxDoubts is how many later runs a finding keeps until it is shrunk.
 	maxDoubts = 12
@@ -32,22 +32,20 @@ func (c *campaign) sort(s sighting) {
 			return
 		}
 	}
-	// A symptom that has had all its findings gives no more once those are known.
-	knownVariants := 0
+	var needs []ingredients
+	var count *int
 	for i := range known {
-		if known[i].key != s.cause.key {
-			continue
-		}
-		if knownVariants++; knownVariants == maxVariants {
-			known[i].Count++
-			return
+		if known[i].key == s.cause.key {
+			needs, count = append(needs, known[i].needs), &known[i].Count
 		}
 	}
-	if len(variants) > 0 && (len(variants)+knownVariants >= maxVariants || c.hasEnough()) {
-		variants[0].Count++
-		return
+	for _, f := range slices.Backward(variants) {
+		needs, count = append(needs, f.Needs), &f.Count
 	}
-	if c.hasEnough() {
+	if c.hasEnough() || len(needs) >= maxVariants && s.ingredients.include(common(needs)) {
+		if count != nil {
+			*count++
+		}
 		return
 	}
 	f := newFinding(s)

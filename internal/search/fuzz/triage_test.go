@@ -70,6 +70,19 @@ func TestOneSymptomCanHaveSeveralCauses(t *testing.T) {
 	}
 }
 
+func TestCommonCausesDoNotUseUpASymptom(t *testing.T) {
+	c := newCampaign(Options{})
+	for i, needs := range []ingredients{{"defrag", "power loss"}, {"alarm", "power loss"}, {"dns", "power loss"}} {
+		sight(t, c, needs...)
+		c.summary.Findings[i].first, c.summary.Findings[i].Needs = nil, needs
+	}
+	sight(t, c, "network", "power loss")
+	sight(t, c, "network")
+	if got := tally(c); got != "2 from run 1; 1 from run 2; 1 from run 3; 1 from run 5; " {
+		t.Error(got)
+	}
+}
+
 func TestKnownCoversOnlyItsCause(t *testing.T) {
 	saved, _, err := readHeader([]byte("\ufeff" + header("hunting", "v3.7.4", cause{key: causeKey{kind: outcome.Revisions}, needs: ingredients{"defrag"}})))
 	if err != nil || saved == nil {

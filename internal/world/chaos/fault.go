@@ -18,6 +18,7 @@ type fault struct {
 	inject, heal []step.Step
 	mayFail      bool          // it needs a state that an earlier fault may have ended
 	takes        time.Duration // how long injecting keeps its caller, if that is known
+	worker       *member       // if it runs, the act has struck, even if another fault cuts the work short
 }
 
 func steps(s ...step.Step) []step.Step { return s }
@@ -32,11 +33,13 @@ type counted struct {
 	step.Step
 	record *schedule.Record
 	act    schedule.Act
+	worker *member
 }
 
 func (c counted) Apply(t step.Target) error {
+	began := c.worker != nil && c.worker.service.Live() != nil
 	err := c.Step.Apply(t)
-	if err == nil {
+	if began || err == nil {
 		c.record.Fired(c.act)
 	}
 	return err
@@ -64,7 +67,7 @@ func (o *operator) inflict(intent schedule.Intent, victim string, f fault) {
 	if len(f.inject) == 0 {
 		return
 	}
-	f.inject[0] = counted{f.inject[0], o.record, intent.Act}
+	f.inject[0] = counted{f.inject[0], o.record, intent.Act, f.worker}
 	if intent.Cue.IsSet() || intent.Overlaps || o.background {
 		lasts := intent.Delay + max(intent.Lasts, f.takes) + time.Duration(len(f.heal))*time.Millisecond
 		if intent.Cue.IsSet() {
@@ -178,9 +181,9 @@ func (o *operator) faultOf(intent schedule.Intent, victim *member) fault {
 		}
 		return fault{inject: steps(step.Elect{Host: name}), mayFail: true}
 	case schedule.Defrag:
-		return fault{inject: steps(step.Etcdctl{Host: name, Args: []string{"defrag"}}), mayFail: true, takes: probe.RequestLimit}
+		return fault{inject: steps(step.Etcdctl{Host: name, Args: []string{"defrag"}}), mayFail: true, takes: probe.RequestLimit, worker: victim}
 	case schedule.Defragment, schedule.Compact, schedule.Save, schedule.Alarm:
-		return o.maintenance(intent, name)
+		return o.maintenance(intent, victim)
 	case schedule.Isolate, schedule.Partition, schedule.Lag, schedule.Reset:
 		return o.networkFault(intent, victim)
 	case schedule.DNSFail, schedule.DNSDelay, schedule.DropRecord, schedule.OtherScheme:

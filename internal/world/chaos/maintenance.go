@@ -16,9 +16,9 @@ import (
 // maxSnapshotCount bounds the writes that chaos makes for one transfer.
 const maxSnapshotCount = 200
 
-func (o *operator) maintenance(intent schedule.Intent, name string) fault {
-	task := func(task cluster.Task) []step.Step { return steps(step.Maintain{Host: name, Task: task}) }
-	f := fault{mayFail: true, takes: time.Second}
+func (o *operator) maintenance(intent schedule.Intent, victim *member) fault {
+	task := func(task cluster.Task) []step.Step { return steps(step.Maintain{Host: victim.name, Task: task}) }
+	f := fault{mayFail: true, takes: time.Second, worker: victim}
 	switch intent.Act {
 	case schedule.Defragment:
 		f.inject = task(cluster.Defragment)

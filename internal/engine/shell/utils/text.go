@@ -132,11 +132,12 @@ func wc(c *call) {
 		rows, names, total = append(rows, row), append(names, name), [3]int{total[0] + row[0], total[1] + row[1], total[2] + row[2]}
 	}
 	width := len(strconv.Itoa(total[2]))
-	if len(o.Args) > 1 {
+	switch {
+	case len(o.Args) > 1:
 		rows, names = append(rows, total), append(names, "total")
-	} else if len(o.Given) == 1 {
+	case len(o.Given) == 1:
 		width = 1
-	} else if len(o.Args) == 0 {
+	case len(o.Args) == 0:
 		width = 7
 	}
 	for i, row := range rows {
