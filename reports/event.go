@@ -16,6 +16,8 @@ const (
 	KindPowerOff Kind = "power-off" // Host
 	KindPowerOn  Kind = "power-on"  // Host
 	KindWipe     Kind = "wipe"      // Host loses etcd's data
+	KindForgot   Kind = "forgot"    // Host, a forwarder, swallows data on a connection that it has forgotten
+	KindNoTarget Kind = "no-target" // no target of Host, a forwarder, takes a connection; Text has their addresses
 	KindForward  Kind = "forward"   // Host passes connections on; Text says which
 	KindStart    Kind = "start"     // a process starts: Host, Program, Start
 	KindLog      Kind = "log"       // one line of its output, without the newline: Host, Program, Text

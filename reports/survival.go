@@ -45,6 +45,7 @@ type Survival struct {
 	Lasts    time.Duration // each failure
 	Patience time.Duration // how long the cluster then had to come back
 	Rows     []SurvivalRow
+	Guesses  []string // those of an import, on which the rows rest
 	Untried  []string // each says which failures were left out, and why
 }
 

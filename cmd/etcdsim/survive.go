@@ -119,7 +119,7 @@ func (f *surviveFlags) try(cmd *cobra.Command, plan *survive.Plan, report *repor
 		report.site.Summarize(format.SurvivalSummary(&table, scenarios))
 	}
 	if f.json {
-		for _, note := range table.Untried {
+		for _, note := range format.SurvivalNotes(&table) {
 			progress(cmd)(note)
 		}
 		return code, nil

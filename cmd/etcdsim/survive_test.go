@@ -75,6 +75,12 @@ func TestSurviveCountsLostWrites(t *testing.T) {
 		`power-loss-all +all +\d\.\ds +yes +none`, `lost-disk +n1 +\d\.\ds +yes +[45] of \d+ +The cluster came back without writes`, `1 lost writes`)
 }
 
+func TestSurviveLosesATmpfsAndTellsItsGuesses(t *testing.T) {
+	imported := etcdsim(t, "import", "testdata/deployments/tmpfs.yml").exits(exitPassed).stdout.String()
+	file := scenarioFile(t, "tmpfs.txtar", imported+"guess the disks are fast\n")
+	etcdsim(t, "survive", "--for=5s", "--only=power-loss-all", file).exits(exitFailed, `came back without writes`, `rest on a guess: the disks are fast`)
+}
+
 func TestSurviveSeesThatAnAddressInTheTableCannotMove(t *testing.T) {
 	file := clusterFile(t, "", "n1 n2", "flags n1 --listen-peer-urls=http://10.0.0.11:2380\n")
 	etcdsim(t, "survive", "--patience=10s", "--only=new-address-n1", file).exits(exitPassed, `new-address +n1 +for good +no +none +\S`)

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -106,6 +107,7 @@ func (s *scene) client() {
 	s.waiting = append(s.waiting, r.host)
 	if len(s.troubled) == 0 {
 		s.clientLookups(r, quote(who, last))
+		s.silentEndpoint(r, who)
 	}
 }
 
@@ -180,15 +182,35 @@ func (s *scene) refused(said, text string) {
 		return
 	}
 	switch m := s.members[i]; {
+	case m.alive() && !slices.ContainsFunc(m.cfg.listeners(etcdconf.Client), func(e endpoint) bool { return e.port == at.port }):
+		s.found.add(cause{"client-not-listening", inAddress,
+			fmt.Sprintf("The client dials %s, but %s serves clients on another port.", addr, m.Name),
+			advice("Correct the port in the client's endpoints, or in --listen-client-urls."),
+		}, m.flag("listen-client-urls"), said)
 	case m.alive() && !m.cfg.listens(etcdconf.Client, at.port):
 		s.found.add(cause{"client-not-listening", inAddress,
 			fmt.Sprintf("The client dials %s, but %s does not listen there for other hosts. By default etcd listens only on localhost.", addr, m.Name),
 			advice("Set --listen-client-urls to the host's address or 0.0.0.0, and --advertise-client-urls to match."),
 		}, m.flag("listen-client-urls"), said)
 	case m.Now().State == history.Down:
-		s.found.add(cause{"endpoint-down", inRequest,
-			fmt.Sprintf("The client dials %s, where etcd does not run.", m.Name), advice("Start it, or give the client the other members' endpoints too."),
-		}, fmt.Sprintf("%s has been down since %s", m.Name, history.Seconds(m.Now().At)), said)
+		s.endpointDown(m, said)
+	}
+}
+
+func (s *scene) endpointDown(m *member, said string) {
+	s.found.add(cause{"endpoint-down", inRequest,
+		fmt.Sprintf("The client dials %s, where etcd does not run.", m.Name), advice("Start it, or give the client the other members' endpoints too."),
+	}, fmt.Sprintf("%s has been down since %s", m.Name, history.Seconds(m.Now().At)), said)
+}
+
+// silentEndpoint explains a client that has dialled a host without power, which refuses nothing.
+func (s *scene) silentEndpoint(r request, who string) {
+	for _, e := range r.lines {
+		h := s.hostAt(parseEndpoint("//" + path.Base(e.Get("target"))).host)
+		if i := slices.IndexFunc(s.members, func(m *member) bool { return m.Host == h && h.Off }); i >= 0 {
+			s.endpointDown(s.members[i], quote(who, e))
+			return
+		}
 	}
 }
 

@@ -28,9 +28,10 @@ func Run(events []reports.Event) []reports.Diagnosis {
 	s.client()
 	s.assertion()
 	s.strains()
-	s.faults()
+	s.forwarders()
 	s.panics()
 	s.quorum()
+	s.faults()
 	at := situation{scene: s}
 	for _, m := range s.involved() {
 		for _, e := range m.run.Lines {

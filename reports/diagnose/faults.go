@@ -36,10 +36,12 @@ func (s *scene) faults() {
 			victims = append(victims, m.Name)
 		}
 	}
+	// Voters that were stopped explain a silent cluster, however fast the rest is.
+	stopped := s.found.has("quorum-lost") && !slices.ContainsFunc(s.members, func(m *member) bool { return died(m.run) })
 	for _, f := range s.Faults {
 		hit := len(f.Hosts) == 0 && len(victims) > 0 || slices.ContainsFunc(f.Hosts, func(h string) bool { return slices.Contains(victims, h) })
 		switch {
-		case !f.Active:
+		case !f.Active, stopped && onlySlows(f):
 		case f.Area == "net" && hit && !strings.HasPrefix(f.Command, "net no-route"): // that only words another's error
 			s.found.add(s.inForce("network-fault", f.Area, ""), began(f))
 		case f.Area == "dns":
@@ -62,11 +64,17 @@ func (s *scene) faults() {
 	}
 }
 
+func onlySlows(f history.Fault) bool {
+	return slices.ContainsFunc([]string{"net bandwidth", "disk throughput", "disk slow", "cpu slow", "limit files"}, func(command string) bool {
+		return strings.HasPrefix(f.Command, command)
+	})
+}
+
 func (s *scene) dnsFault(f history.Fault, hit bool) {
 	meaning := "Every new connection needs a lookup."
 	switch {
 	case strings.HasPrefix(f.Command, "dns cache"):
-		if (hit || s.found.has("dns-record-missing") || s.found.has("dns-failing")) && slices.ContainsFunc(s.queries, s.isStale) {
+		if (hit || len(s.waiting) > 0 || s.found.has("dns-record-missing") || s.found.has("dns-failing")) && slices.ContainsFunc(s.queries, s.isStale) {
 			s.found.add(cause{"dns-cached", inFault, "A resolver still gives an answer from before the record was changed.",
 				advice("Flush its cache, or wait until the answer expires. Next time, publish a record before anything asks for it.")}, began(f))
 			s.found.take("dns-record-missing")
@@ -82,7 +90,12 @@ func (s *scene) dnsFault(f history.Fault, hit bool) {
 	s.found.add(c, s.found.take("dns-failing")...)
 }
 
-// isStale reports whether a cache has lately denied a name that the zone has.
+// isStale reports whether a cache has lately denied a name that the zone has, or given it another address.
 func (s *scene) isStale(q query) bool {
-	return q.Cached && q.at > s.End-lately && q.forAddress() && q.Result == "NXDOMAIN" && len(s.addresses(q.Name)) > 0
+	if !q.Cached || q.at <= s.End-lately || !q.forAddress() {
+		return false
+	}
+	now := s.addresses(q.Name)
+	gone := func(addr string) bool { return !slices.Contains(now, canonical(addr)) }
+	return len(now) > 0 && (q.Result == "NXDOMAIN" || slices.ContainsFunc(q.Answers, gone))
 }

@@ -80,6 +80,15 @@ func (s *scene) harmTo(m *member) (c cause, evidence string, ok bool) {
 			return sg.shownBy(m).hedged(), quote(m.Name, e), true
 		}
 	}
+	for _, f := range s.Faults {
+		if f.Area == "disk" && f.Instant && slices.Contains(f.Hosts, m.Name) && f.From >= m.founding().From {
+			id := "db-damaged"
+			if strings.Contains(f.Command, "wal") {
+				id = "wal-damaged"
+			}
+			return known(id).saying("A file of "+m.Name+" was damaged, and etcd has panicked since.", repair{}.of(m)), began(f), true
+		}
+	}
 	for _, run := range m.Runs {
 		cut := run.Program == history.Etcd && run != m.run && run.From >= m.founding().From && s.cutOff(m, run)
 		if cut && configOf(run).Get("unsafe-no-fsync") == "true" {

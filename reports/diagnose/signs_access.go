@@ -4,7 +4,8 @@ package diagnose
 func tlsSigns() []sign {
 	return []sign{{
 		cause: cause{"tls-expired", inTLS, "A certificate has expired or is not yet valid, by the clock of the host that checks it.",
-			advice("Renew the certificate or correct the clock. etcd reads the files again for each new connection.")},
+			advice("Renew the certificate or correct the clock. etcd reads the files again for each new connection. " +
+				"In a scenario the clock starts on 2026-01-01, unless a `date` line says otherwise.")},
 		elsewhere: []string{"certificate has expired or is not yet valid"},
 		when:      running,
 	}, {

@@ -17,6 +17,11 @@ func hostSigns() []sign {
 			advice("Read the kernel's log: Linux makes a file system read-only after errors of its disk. Otherwise mount the volume for writing, or allow the path in the unit's ReadWritePaths=.")},
 		elsewhere: []string{"read-only file system"},
 	}, {
+		cause: cause{"file-system-unfit", inConfig, "The data directory's file system cannot lock or map the database, as with some network and shared folders.",
+			advice("Stop the member, and move the whole data directory to a local disk or a block volume.")},
+		elsewhere: []string{"no locks available", "invalid argument", "no such device", "function not implemented"},
+		only:      saying("open database", "open db", "cannot open", "bbolt"),
+	}, {
 		cause: cause{"too-many-files", inFault, "etcd has used up the files and connections that it may have open, or nearly so.",
 			advice("Raise the limit (LimitNOFILE= in a unit, --ulimit nofile= in Docker) and restart the member. Find the client that holds the most connections with `ss -tn sport = :2379`: one that never closes them fills any limit.")},
 		phrases:   []string{"80% of file descriptors are used", "file descriptor limit of etcd process is too low"},

@@ -28,7 +28,8 @@ func (s *scene) lastStep() (step, failure string) {
 func (s *scene) assertion() {
 	step, failure := s.lastStep()
 	quotesPatterns := slices.Contains([]string{"logged", "exited", "stdout", "stderr", "grep", "cmp"}, commandOf(step))
-	if quotesPatterns || !unanswered(history.Entry{Line: etcdlog.Line{Msg: failure}}) {
+	answered := commandOf(step) == "on" && strings.Contains(failure, "want the std") // or it would have exited with an error
+	if quotesPatterns || answered || !unanswered(history.Entry{Line: etcdlog.Line{Msg: failure}}) {
 		return
 	}
 	words := strings.FieldsFunc(failure, func(r rune) bool { return strings.ContainsRune(" \t\n,:;", r) })

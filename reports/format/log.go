@@ -60,6 +60,10 @@ func milestone(e *reports.Event) string {
 		return program + " " + e.Text
 	case reports.KindForward:
 		return e.Text
+	case reports.KindForgot:
+		return "swallows data on a connection that it has forgotten"
+	case reports.KindNoTarget:
+		return "no target takes a connection: " + e.Text
 	case reports.KindWipe:
 		return "etcd's data wiped"
 	case reports.KindPowerOff:

@@ -46,7 +46,7 @@ func (s *Summary) pagesOf(runs []listing) (files []string) {
 // SurvivalSummary returns the table of "etcdsim survive". scenarios has that of each row's result.
 func SurvivalSummary(s *reports.Survival, scenarios []string) Summary {
 	summary := Summary{
-		Title: "What " + s.Scenario + " survives", Facts: slices.Concat([]string{survivalVerdict(s.Rows) + ".", survivalSetting(s)}, s.Untried),
+		Title: "What " + s.Scenario + " survives", Facts: slices.Concat([]string{survivalVerdict(s.Rows) + ".", survivalSetting(s)}, SurvivalNotes(s)),
 		Columns: []string{"Failure", "Hosts", "Writes stopped", "Came back", "Lost writes", "Cause"},
 	}
 	for i, row := range s.Rows {

@@ -96,7 +96,7 @@ func Survival(w io.Writer, s *reports.Survival, style Style) error {
 		}
 	}
 	p.WriteByte('\n')
-	p.block("", dim, strings.Join(s.Untried, "\n"))
+	p.block("", dim, strings.Join(SurvivalNotes(s), "\n"))
 	p.block("", bold, survivalVerdict(s.Rows))
 	_, err := io.WriteString(w, p.String())
 	return err
@@ -122,4 +122,12 @@ func (p *page) survivalTable(lines []survivalLine) {
 		p.put(inks[l.Status], text)
 		p.put(plain, firstLine(l.Cause)+"\n")
 	}
+}
+
+// SurvivalNotes says what a table rests on, and what it leaves out.
+func SurvivalNotes(s *reports.Survival) (notes []string) {
+	for _, guess := range s.Guesses {
+		notes = append(notes, "The rows rest on a guess: "+guess)
+	}
+	return append(notes, s.Untried...)
 }

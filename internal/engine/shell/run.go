@@ -323,7 +323,7 @@ func (sh *shell) nest(f frame, stmts []*syntax.Stmt) {
 
 // call returns a call without an environment, which builtins do not need.
 func (sh *shell) call(words ...string) *command.Call {
-	return &command.Call{Name: words[0], Args: words[1:], Dir: sh.dir, Files: sh.files.plain(), Where: sh.where(), Process: sh.process.Process}
+	return &command.Call{Name: words[0], Args: words[1:], Dir: sh.dir, Umask: sh.umask, Files: sh.files.plain(), Where: sh.where(), Process: sh.process.Process}
 }
 
 func (sh *shell) where() string {

@@ -36,7 +36,7 @@ func Runs(program string) bool { return Has(program) || strings.Contains(program
 func Main(name string, kernel command.Kernel) {
 	dir, _ := os.Getwd() // a simulated process always has one
 	c := &command.Call{
-		Name: name, Args: os.Args[1:], Env: os.Environ(), Dir: dir, Last: true,
+		Name: name, Args: os.Args[1:], Env: os.Environ(), Dir: dir, Umask: 0o022, Last: true,
 		Files:   map[int]*os.File{0: os.Stdin, 1: os.Stdout, 2: os.Stderr},
 		Process: &command.Process{Kernel: kernel, Tools: utils.Tools()},
 	}

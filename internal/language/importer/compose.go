@@ -127,6 +127,7 @@ func (p *project) read() error {
 	if len(p.members) > 0 {
 		p.readOthers(others)
 		p.readDependencies()
+		p.findRefusals()
 	}
 	return nil
 }

@@ -144,10 +144,15 @@ func (m *member) settleStorage() {
 	if m.container == nil {
 		return
 	}
+	if m.restart == "" && m.unitText() == "" {
+		m.notes.guess("something starts the container when its machine boots, although it has no restart policy")
+	}
 	mt, _, mounted := m.container.mountOf(m.dataDir())
 	switch {
 	case mounted && mt.readOnly, !mounted && m.container.readOnly:
 		m.dataReadOnly = true
+	case mt.volatile && m.entry == nil && m.unitText() == "" && m.dataDir() != "/":
+		m.dataVolatile = true
 	case mt.volatile:
 		m.notes.leftOut("that %s is a tmpfs, which loses the data whenever the container stops; `wipe` does that here", m.dataDir())
 	case !mounted:

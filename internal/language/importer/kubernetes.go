@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
 	"github.com/etcdsim/etcdsim/internal/etcd/etcdconf"
@@ -251,4 +252,19 @@ func (d *deployment) renderAssertions(p *page) {
 	case len(hosts) > 1:
 		p.command("clusters", "1")
 	}
+	if wait := d.livenessVerdict(); wait > 0 {
+		p.comment("A liveness probe that cannot pass ends its container within this time.")
+		p.command("always", fmt.Sprint("-for=", wait), "kube", "ready", strings.Join(names, ","))
+	}
+}
+
+// livenessVerdict returns how long the slowest liveness probe takes to give up, but at most an hour.
+func (d *deployment) livenessVerdict() (longest time.Duration) {
+	d.eachContainer(func(w kube.Where, c *kube.Container) {
+		if probe := c.Liveness; probe != nil && c == w.Member() {
+			tries := time.Duration(min(probe.Threshold(false), 1000) + 1)
+			longest = max(longest, kube.Seconds(probe.DelaySeconds)+tries*min(max(probe.Period(), probe.Timeout()), time.Hour))
+		}
+	})
+	return min(longest, time.Hour)
 }

@@ -235,7 +235,13 @@ func (c *cluster) findClashes() {
 			}
 		}
 		for _, first := range c.members[:i] {
-			if !together(first, m) || first.obstacle != "" {
+			if first.obstacle != "" {
+				continue
+			}
+			if !together(first, m) {
+				if number := clash(first.takes(), m.takes()); number != 0 && m.container != nil && m.container.hostNet && m.group != "" && m.group == first.group {
+					m.notes.guess("it runs on another machine than %s, as both take port %d there", first.host, number)
+				}
 				continue
 			}
 			switch number := clash(first.takes(), m.takes()); {

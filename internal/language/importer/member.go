@@ -42,6 +42,7 @@ type member struct {
 	obstacle     string       // why it cannot even start
 	portTaken    takenPort
 	dataReadOnly bool
+	dataVolatile bool // each start finds it empty
 	enablesAuth  bool
 	waitsFor     []*member // whose health it needs to start
 	awaited      bool      // some service needs its health

@@ -185,6 +185,10 @@ func (m *member) renderObstacles(p *page) {
 		p.command("mkdir", m.host+m.dataDir())
 		p.command("chmod", "555", m.host+m.dataDir())
 	}
+	if m.dataVolatile {
+		p.comment("Its data directory is on a tmpfs, which each start finds empty.")
+		p.command("entrypoint", m.host, "sh", "-c", `rm -rf "$0"; exec etcd "$@"`, m.dataDir())
+	}
 	if m.obstacle != "" {
 		p.comment("It does not get as far as etcd.")
 		p.command(append([]string{"entrypoint", m.host}, failWith("the member cannot start: "+m.obstacle)...)...)

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"regexp"
@@ -35,6 +36,7 @@ type source struct {
 	text  string
 	kind  kind
 	named bool
+	crlf  bool // its lines ended so before it was cleaned
 	used  bool // a member has taken it
 
 	bundle *bundle // the file that holds this one, if any
@@ -69,7 +71,7 @@ type sign struct {
 func (c *cluster) classify(files []File) error {
 	signs := signs()
 	for _, f := range files {
-		s := &source{path: f.Path, text: cleanText(f.Data), named: f.Named}
+		s := &source{path: f.Path, text: cleanText(f.Data), named: f.Named, crlf: bytes.Contains(f.Data, []byte("\r\n"))}
 		if path.Ext(s.path) == ".txtar" && !s.named { // perhaps the last import
 			continue
 		}

@@ -162,7 +162,7 @@ func (m *Manifest) DropRest() {
 		spec.Rest = nil
 		for i, v := range spec.Volumes {
 			if len(v.Rest) > 0 && v.Lasts() {
-				spec.Volumes[i].Claim = &Claim{v.Name}
+				spec.Volumes[i].Claim = &Claim{Name: v.Name}
 			}
 			spec.Volumes[i].Rest = nil
 		}

@@ -230,7 +230,7 @@ func (s *Set) Pod(i int) *Pod {
 	}
 	p.Spec.Hostname, p.Spec.Subdomain, p.Spec.Volumes = p.Meta.Name, s.Spec.ServiceName, nil
 	for _, claim := range s.Spec.Claims {
-		p.Spec.Volumes = append(p.Spec.Volumes, Volume{Name: claim.Meta.Name, Claim: &Claim{claim.Meta.Name + "-" + p.Meta.Name}})
+		p.Spec.Volumes = append(p.Spec.Volumes, Volume{Name: claim.Meta.Name, Claim: &Claim{Name: claim.Meta.Name + "-" + p.Meta.Name}})
 	}
 	for _, v := range t.Spec.Volumes {
 		if p.Spec.Volume(v.Name) == nil {

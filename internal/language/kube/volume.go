@@ -13,6 +13,7 @@ type Mount struct {
 	Path        string `yaml:"mountPath"`
 	SubPath     string `yaml:"subPath,omitempty"`
 	SubPathExpr string `yaml:"subPathExpr,omitempty"`
+	ReadOnly    bool   `yaml:"readOnly,omitempty"`
 }
 
 // A Volume is a directory of a pod. With no source it is an emptyDir.
@@ -35,7 +36,8 @@ type Volume struct {
 
 // A Claim names a PersistentVolumeClaim.
 type Claim struct {
-	Name string `yaml:"claimName"`
+	Name     string `yaml:"claimName"`
+	ReadOnly bool   `yaml:"readOnly,omitempty"`
 }
 
 // Sources are what gives a volume its files.
@@ -74,6 +76,11 @@ func (s *PodSpec) Volume(name string) *Volume {
 func (v *Volume) Lasts() bool {
 	_, ephemeral := v.Rest["ephemeral"]
 	return v.Claim != nil || v.HostPath != nil || len(v.Rest) > 0 && !ephemeral
+}
+
+// IsReadOnly reports whether no mount of the volume can be written to.
+func (v *Volume) IsReadOnly() bool {
+	return v.Claim != nil && v.Claim.ReadOnly || v.Projections("") != nil
 }
 
 // A Projection is a source with the store that it reads. The Ref of the pod's own fields has no kind.

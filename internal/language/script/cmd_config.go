@@ -11,7 +11,7 @@ func configCommands() []command {
 		name: "flags", args: "HOSTS --flag=value...",
 		options: []option{programOption(), {name: "unset", help: "Drop the named flags."}},
 		summary: "Sets or replaces flags for etcd's next start.",
-		detail:  "`--flag value` and a lone `--flag` work too.",
+		detail:  "`--flag value` and a lone `--flag` work too. With `-program`, words before the first flag are the program's subcommand.",
 		parse:   parseFlags,
 	}, {
 		name: "setenv", args: "HOSTS KEY=VALUE...",
@@ -114,10 +114,12 @@ func (p *parser) certOptions() world.CertOptions {
 func parseFlags(p *parser) action {
 	hosts, unset := p.next("HOSTS").hosts(), p.has("unset")
 	var args []string
-	takesValue := false
+	takesValue, inSubcommand := false, p.has("program") && !unset
 	for _, v := range p.all("--flag") {
 		isFlag := strings.HasPrefix(v.text, "-")
-		if !isFlag && !takesValue {
+		if inSubcommand = inSubcommand && !isFlag; inSubcommand {
+			v.notHost()
+		} else if !isFlag && !takesValue {
 			if v.notHost(); !p.failed() {
 				p.problemf("%s is neither a flag nor the value of one; write --flag=value, in single quotes if it has spaces", show(v.text))
 			}

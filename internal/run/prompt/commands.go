@@ -118,6 +118,9 @@ func (s *Session) save(_ context.Context, rest string) error {
 
 func (s *Session) help(_ context.Context, topic string) error {
 	text, ok := script.Help(topic)
+	if _, own := s.commands()[topic]; own {
+		text, ok = Help, true
+	}
 	if topic == "" {
 		text = Help + "\n\nThe language has: " + strings.Join(script.Names(), ", ")
 	} else if !ok {

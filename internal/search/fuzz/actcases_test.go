@@ -130,6 +130,7 @@ func actCases() map[schedule.Act][]actCase {
 		schedule.Bandwidth:      {lasts("net bandwidth n2 n1,n3 10kB/s")},
 		schedule.MTU:            {lasts("net mtu n2 n1,n3 576")},
 		schedule.NoRoute:        {lasts("net no-route n2")},
+		schedule.Forget:         {shows("^fault net forget n1$")},
 		schedule.DiskThroughput: {lasts("disk throughput n2 100kB/s")},
 		schedule.OpenFiles:      {lasts("limit files n2 32")},
 		schedule.CPUSlow:        {lasts("cpu slow n2 20us")},

@@ -22,6 +22,7 @@ flags n1,n2,n3 --snapshot-count=10
 start n1 n2 n3
 eventually healthy n1 n2 n3
 elect n1
+forward n1:4000 n2:2379
 `
 
 // A timing is a way to place a fault among the other steps.

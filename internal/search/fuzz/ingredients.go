@@ -37,7 +37,7 @@ func ingredientsOfAct(act schedule.Act) []string {
 		return []string{"restart", "point", "power loss"}
 	case schedule.StallAt, schedule.SlowAt:
 		return []string{"point"}
-	case schedule.Isolate, schedule.Partition, schedule.Lag, schedule.Reset, schedule.Bandwidth, schedule.MTU, schedule.NoRoute:
+	case schedule.Isolate, schedule.Partition, schedule.Lag, schedule.Reset, schedule.Bandwidth, schedule.MTU, schedule.NoRoute, schedule.Forget:
 		return []string{"network"}
 	case schedule.DNSFail, schedule.DNSDelay, schedule.DropRecord, schedule.OtherScheme, schedule.DNSCache, schedule.DNSShuffle:
 		return []string{"dns"}

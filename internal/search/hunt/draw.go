@@ -14,6 +14,7 @@ import (
 // The bounds of a setup.
 const (
 	minRate, maxRate     = 30, 150
+	trickle              = 5
 	minLength, maxLength = 3 * time.Second, 10 * time.Second
 )
 
@@ -33,7 +34,7 @@ func (all Setups) draw(d dice) Setup {
 		ClientHost: d.chance(0.4),
 		Length:     (minLength + time.Duration(d.Int64N(int64(maxLength-minLength+time.Second)))).Truncate(time.Second),
 	}
-	oneOf(d, []odds[func(dice)]{{s.drawLoad, 0.58}, {s.drawUpkeep, 0.28}, {s.drawLife, 0.14}})(d)
+	oneOf(d, []odds[func(dice)]{{s.drawLoad, 0.52}, {s.drawUpkeep, 0.26}, {s.drawLife, 0.22}})(d)
 	if slices.Contains(s.Faults, faults.KindDNS) && s.Discovery == Addresses {
 		s.Discovery = oneOf(d, []odds[Discovery]{{Names, 0.5}, {SRV, 0.5}})
 	}
@@ -69,9 +70,13 @@ func (s *Setup) drawUpkeep(d dice) {
 	})}
 }
 
-// drawLife makes a run about the cluster's own life. Its steps are slow, and without a load time is cheap.
+// drawLife makes a run about the cluster's own life. Its steps are slow, and with little load time is cheap.
 func (s *Setup) drawLife(d dice) {
 	s.LateStart, s.Length = d.chance(0.35), 3*s.Length
+	if d.chance(0.6) { // so that snapshots fall between the steps
+		s.Load = someOf(d, []odds[traffic.Kind]{{traffic.KV, 0.7}, {traffic.Auth, 0.2}, {traffic.Lease, 0.1}})
+		s.Plain, s.Rate = true, trickle
+	}
 	s.Faults = someOf(d, []odds[faults.Kind]{
 		{faults.KindMembership, 0.8}, {faults.KindRecovery, 0.5}, {faults.KindDNS, 0.2}, {faults.KindResolver, 0.1},
 		{faults.KindCode, 0.25}, {faults.KindMaintenance, 0.3},

@@ -50,6 +50,7 @@ const (
 	Bandwidth Act = "bandwidth"
 	MTU       Act = "mtu"
 	NoRoute   Act = "no route"
+	Forget    Act = "forget" // a forwarder's connections
 
 	DiskThroughput Act = "disk throughput"
 	OpenFiles      Act = "open files"
@@ -81,7 +82,7 @@ func actsOf(kind faults.Kind) []Act {
 	case faults.KindMaintenance:
 		return []Act{Transfer, Transfer, Transfer, Transfer, Defragment, Defragment, Defragment, Defragment, Compact, Save, Alarm}
 	case faults.KindLinks:
-		return []Act{Bandwidth, MTU, NoRoute}
+		return []Act{Bandwidth, MTU, NoRoute, Forget}
 	case faults.KindResources:
 		return []Act{DiskThroughput, OpenFiles, CPUSlow}
 	case faults.KindResolver:

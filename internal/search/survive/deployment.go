@@ -18,6 +18,7 @@ type deployment struct {
 	services []service // that run, other than etcd
 	addrs    map[string][]netip.Addr
 	records  []record
+	guesses  []string
 	// certificatesLast is the time until all have expired, or zero if no member has one.
 	certificatesLast time.Duration
 }
@@ -43,6 +44,10 @@ func deploymentOf(events []reports.Event) *deployment {
 			d.services = slices.DeleteFunc(d.services, func(s service) bool { return s == service{e.Host, e.Program} })
 		case reports.KindRecord, reports.KindUnrecord:
 			d.noteRecord(e)
+		case reports.KindGuess:
+			if !slices.Contains(d.guesses, e.Text) {
+				d.guesses = append(d.guesses, e.Text)
+			}
 		case reports.KindTable:
 			d.voters = len(slices.DeleteFunc(slices.Clone(e.Table), func(m reports.Member) bool { return m.Learner }))
 		case reports.KindWrites:

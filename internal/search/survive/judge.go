@@ -85,5 +85,5 @@ func (t trial) outageCause(events []reports.Event, writes *reports.Writes) ([]re
 	}
 	midst := writes.OutageAt + writes.Outage/2
 	before := slices.DeleteFunc(slices.Clone(events), func(e reports.Event) bool { return e.At > midst })
-	return diagnose.Run(append(before, reports.Event{At: midst, Kind: reports.KindOutput, Text: writes.Refusal})), "No member took a write. " + cmp.Or(writes.Refusal, "None answered")
+	return diagnose.Run(append(before, reports.Event{At: midst, Kind: reports.KindOutput, Text: writes.Refusal})), "No member took a write: " + cmp.Or(writes.Refusal, "none answered") + "."
 }

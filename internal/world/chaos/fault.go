@@ -190,7 +190,7 @@ func (o *operator) faultOf(intent schedule.Intent, victim *member) fault {
 		return o.dnsFault(intent, victim)
 	case schedule.DiskSlow, schedule.DiskFull, schedule.DiskError:
 		return o.diskFault(intent, name)
-	case schedule.Bandwidth, schedule.MTU, schedule.NoRoute:
+	case schedule.Bandwidth, schedule.MTU, schedule.NoRoute, schedule.Forget:
 		return o.linkFault(intent, victim)
 	case schedule.DiskThroughput, schedule.OpenFiles, schedule.CPUSlow:
 		return o.resourceFault(intent, name)

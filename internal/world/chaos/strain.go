@@ -15,6 +15,12 @@ func oneOf[T any](intent *schedule.Intent, choices ...T) T {
 }
 
 func (o *operator) linkFault(intent schedule.Intent, victim *member) fault {
+	if intent.Act == schedule.Forget {
+		if hosts := o.Infra.Forwarding(); len(hosts) > 0 {
+			return fault{inject: steps(step.Inject{Fault: faults.Forget{Hosts: []string{oneOf(&intent, hosts...)}}})}
+		}
+		return fault{}
+	}
 	if intent.Act == schedule.NoRoute {
 		return lasting(faults.NoRoute{Hosts: []string{victim.name}})
 	}

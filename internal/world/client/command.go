@@ -126,9 +126,13 @@ func (r *Runner) execute(h *supervise.Host, cmd Command) (Output, error) {
 	}
 	limit := cmp.Or(cmd.Timeout, defaultTimeout)
 	kill := time.AfterFunc(limit, func() { p.Signal(engine.Kill) })
+	canAbort := r.needsShell(cmd.Program) || r.sv.IsUsers(cmd.Program)
+	if canAbort {
+		defer r.sv.OnAbort(func() { p.Signal(engine.Kill) })()
+	}
 	exit, err := p.Wait()
 	late := !kill.Stop()
-	if err == nil && r.needsShell(cmd.Program) {
+	if err == nil && canAbort {
 		err = r.sv.Aborted()
 	}
 	if err != nil {

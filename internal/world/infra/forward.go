@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -48,7 +49,8 @@ type forwarder struct {
 	opts    ForwardOptions
 	targets []Endpoint
 	turn    int
-	load    int // connections that are open, or waiting for a target
+	refused time.Time // when it last said that no target takes a connection
+	load    int       // connections that are open, or waiting for a target
 	relays  []*relay
 }
 
@@ -149,9 +151,11 @@ func (f *forwarder) accept() {
 func (f *forwarder) serve(client engine.Conn, opts ForwardOptions, targets []Endpoint) {
 	var r *relay
 	if server := f.connect(targets); server == nil {
+		f.noteRefusal(targets)
 		reset(client)
 	} else {
 		r = &relay{client: client, server: server, idle: opts.Idle, silent: opts.Silent, last: time.Now()}
+		r.swallows = sync.OnceFunc(func() { f.sv.Emit(reports.Event{Kind: reports.KindForgot, Host: f.host.Name}) })
 		f.mu.Lock()
 		f.relays = append(f.relays, r)
 		f.mu.Unlock()
@@ -161,6 +165,21 @@ func (f *forwarder) serve(client engine.Conn, opts ForwardOptions, targets []End
 	defer f.mu.Unlock()
 	f.load--
 	f.relays = slices.DeleteFunc(f.relays, func(other *relay) bool { return other == r })
+}
+
+// noteRefusal makes an event at most once a second, as etcd dials far more often.
+func (f *forwarder) noteRefusal(targets []Endpoint) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(targets) == 0 || time.Since(f.refused) < time.Second {
+		return
+	}
+	f.refused = time.Now()
+	var addrs []string
+	for _, target := range targets {
+		addrs = append(addrs, fmt.Sprint(target.Host, ":", target.Port))
+	}
+	f.sv.Emit(reports.Event{Kind: reports.KindNoTarget, Host: f.host.Name, Text: strings.Join(addrs, ", ")})
 }
 
 // connect returns a connection to the first target that takes one, or nil.

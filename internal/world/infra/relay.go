@@ -17,6 +17,7 @@ type relay struct {
 	client, server engine.Conn
 	idle           time.Duration // zero for no limit
 	silent         bool          // what comes once it has forgotten is swallowed, not answered with a reset
+	swallows       func()        // is called then
 
 	mu        sync.Mutex
 	last      time.Time // when data last passed
@@ -39,6 +40,7 @@ func (r *relay) pump(from, to engine.Conn) {
 		switch {
 		case !r.remembers():
 			if r.silent && err == nil {
+				r.swallows()
 				continue
 			}
 			reset(from)

@@ -27,6 +27,7 @@ type disk struct {
 	mounts  []mount           // those in force, the deepest first
 	user    *kube.Container   // the container that they are for
 	written map[string]string // what stores have put at each path
+	sealed  []sealed          // what the container may not write to
 	litter  []string          // what the last container made outside its volumes
 }
 
@@ -66,7 +67,7 @@ func (d *disk) prepare(w kube.Where, c *kube.Container, env kube.Env, image Imag
 			return err
 		}
 	}
-	if err := d.sweep(); err != nil {
+	if err := cmp.Or(d.unseal(), d.sweep()); err != nil {
 		return err
 	}
 	if err := d.remount(mountsOf(&w.Pod.Spec, c, env)); err != nil {
@@ -83,7 +84,7 @@ func (d *disk) prepare(w kube.Where, c *kube.Container, env kube.Env, image Imag
 			}
 		}
 	}
-	return cmp.Or(d.project(w, true), d.files.Mkdir(d.name(c.WorkingDir)))
+	return cmp.Or(d.project(w, true), d.files.Mkdir(d.name(c.WorkingDir)), d.seal(&w.Pod.Spec, c))
 }
 
 func (d *disk) sweep() error {

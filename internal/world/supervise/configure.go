@@ -14,13 +14,24 @@ import (
 	"github.com/etcdsim/etcdsim/internal/world/outcome"
 )
 
-// SetFlags sets or replaces flags of a service's next start.
+// SetFlags sets or replaces flags of a service's next start. For a user's program,
+// words before the first flag replace its subcommand.
 func (sv *Supervisor) SetFlags(name string, args ...string) error {
+	var subcommand []string
+	if _, program, _ := strings.Cut(name, "/"); sv.IsUsers(program) {
+		for len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+			subcommand, args = append(subcommand, args[0]), args[1:]
+		}
+	}
 	flags, err := etcdconf.ParseFlags(args)
 	if err != nil {
 		return outcome.Bad(err)
 	}
-	return sv.Configure([]string{name}, func(l *etcdconf.Launch) { l.Flags = l.Flags.With(flags...) })
+	return sv.change([]string{name}, sv.namedService, func(s *Service) {
+		if s.launch.Flags = s.launch.Flags.With(flags...); subcommand != nil {
+			s.subcommand = subcommand
+		}
+	})
 }
 
 // UnsetFlags drops flags, if they are set.

@@ -19,6 +19,7 @@ type Service struct {
 
 	// Guarded by Supervisor.mu.
 	launch       etcdconf.Launch
+	subcommand   []string         // what a user's program gets before its flags
 	entrypoint   []string         // what runs in place of the program
 	overrides    etcdconf.Words   // flags that a program gave for the current start
 	embedded     *etcdconf.Config // of the etcd that the program last started inside itself

@@ -162,7 +162,9 @@ func (s *Service) command() (program string, args []string) {
 	if s.IsProxy() {
 		return engine.Etcd, []string{s.Program, "start"}
 	}
-	return s.Program, nil
+	s.sv.mu.Lock()
+	defer s.sv.mu.Unlock()
+	return s.Program, slices.Clone(s.subcommand)
 }
 
 // IsProxy reports whether the service is etcd's gateway or gRPC proxy. It is false for a user's program that has the name of one.

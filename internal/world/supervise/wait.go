@@ -35,6 +35,19 @@ func (sv *Supervisor) sleepUnless(d time.Duration, wake <-chan struct{}) error {
 	return sv.aborted
 }
 
+// OnAbort calls f in a goroutine if the run is aborted before stop is called.
+func (sv *Supervisor) OnAbort(f func()) (stop func()) {
+	stopped := make(chan struct{})
+	go func() {
+		select {
+		case <-sv.aborting:
+			f()
+		case <-stopped:
+		}
+	}()
+	return func() { close(stopped) }
+}
+
 // Await waits until done is closed, or the world is.
 func (sv *Supervisor) Await(done <-chan struct{}) error {
 	select {

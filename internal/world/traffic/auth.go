@@ -54,10 +54,28 @@ func (l *load) logOut() error {
 	if !l.login.turnedOn || !l.healed {
 		return nil
 	}
+	if err := l.sv.Eventually(patience, l.askEveryMember); err != nil {
+		return err
+	}
 	if err := l.setUp(etcdmodel.AuthRequest{Verb: etcdmodel.AuthDisable}); err != nil {
 		return err
 	}
 	l.sv.Keys.SetLogin("", "")
+	return nil
+}
+
+// askEveryMember checks that all take root's login, also those that joined after the clients were made.
+func (l *load) askEveryMember() error {
+	for _, r := range l.sv.RunningMembers() {
+		err := r.Probe.Call(probe.RequestLimit, func(ctx context.Context, conn *grpc.ClientConn) error {
+			_, err := sendAuth(ctx, pb.NewAuthClient(conn), etcdmodel.AuthRequest{Verb: etcdmodel.UserList})
+			return err
+		})
+		if probe.Is(err, rpctypes.ErrGRPCInvalidAuthToken, rpctypes.ErrGRPCAuthFailed, rpctypes.ErrGRPCUserNotFound, rpctypes.ErrGRPCPermissionDenied) {
+			why := probe.Explain(err)
+			return outcome.Cause{Kind: outcome.Refused, Subject: "login", Quote: why}.Failf("etcd on %s does not take root's login: %s", r.Host.Name, why)
+		}
+	}
 	return nil
 }
 

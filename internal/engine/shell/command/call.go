@@ -33,6 +33,7 @@ type Call struct {
 	Args    []string // without the name
 	Env     cmdline.Env
 	Dir     string
+	Umask   fs.FileMode
 	Files   map[int]*os.File // by descriptor, with 0, 1 and 2
 	Where   string           // such as "/run.sh:12"; "" outside a script
 	Last    bool             // the process ends with this command, and so may turn into it
@@ -206,7 +207,7 @@ func (c *Call) Create(name string, flag int) (io.WriteCloser, error) {
 	if f := c.Descriptor(name); f != nil {
 		return borrowed{f}, nil
 	}
-	return os.OpenFile(c.Path(name), os.O_WRONLY|os.O_CREATE|flag, 0o644)
+	return os.OpenFile(c.Path(name), os.O_WRONLY|os.O_CREATE|flag, 0o666&^c.Umask)
 }
 
 // ReadAll returns all that r holds.

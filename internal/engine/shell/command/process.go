@@ -74,7 +74,7 @@ func (p *Process) Follow(pid int) *Child {
 func (c *Call) Sub(words ...string) *Call {
 	return &Call{
 		Name: words[0], Args: words[1:], Env: slices.Clone(c.Env), Dir: c.Dir, Files: maps.Clone(c.Files),
-		Where: c.Where, Process: c.Process,
+		Umask: c.Umask, Where: c.Where, Process: c.Process,
 	}
 }
 
@@ -189,6 +189,10 @@ func (c *Call) launch(start func(file string, argv []string) error) (status int)
 		return 0
 	case errors.Is(err, syscall.ENOENT) && isScript && gone == nil:
 		first, _, _ := strings.Cut(c.ReadFile(file), "\n")
+		if strings.HasSuffix(first, "\r") {
+			c.Warn("%q: bad interpreter, as the script's lines end in CRLF", first)
+			return 126
+		}
 		Refuse(c.Where, "etcdsim's hosts lack the interpreter of %s, %q", file, first)
 	case errors.Is(err, syscall.EAGAIN):
 		c.TooManyProcesses()

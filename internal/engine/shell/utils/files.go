@@ -2,6 +2,7 @@ package utils
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math/rand/v2"
@@ -35,7 +36,7 @@ func walk(c *call, root string, visit func(name string, info fs.FileInfo, depth 
 func mkdir(c *call) {
 	o := c.Options("p|parents m|mode= v|verbose")
 	for _, name := range o.Need(1) {
-		if mode := applyMode(c, o.Get("m", "755"), fs.ModeDir|0o755); o.Has("p") {
+		if mode := applyMode(c, o.Get("m", fmt.Sprintf("%o", 0o777&^uint32(c.Umask))), fs.ModeDir|0o755); o.Has("p") {
 			_ = c.OK(os.MkdirAll(path.Dir(c.Path(name)), 0o755)) && c.OK(os.MkdirAll(c.Path(name), mode))
 		} else {
 			c.OK(os.Mkdir(c.Path(name), mode))

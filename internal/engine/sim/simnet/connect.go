@@ -57,6 +57,8 @@ func (l *Listener) Accept() (net.Conn, error) {
 			return nil, os.ErrDeadlineExceeded
 		}
 		if err := l.owner.admit("accept4"); err != nil {
+			// etcd tries again at once. On a real host that burns CPU, and here it would stop the clock.
+			l.waiter.wait(mu, time.Now().Add(10*time.Millisecond))
 			return nil, err
 		}
 		if l.backlog.len() > 0 {
