@@ -27,7 +27,7 @@ func Is(err error, wanted ...error) bool {
 // wantsLogin counts an unknown user too: without a token, etcd takes the name in the probe's certificate for one.
 func wantsLogin(err error) bool {
 	return Is(err, rpctypes.ErrGRPCUserEmpty, rpctypes.ErrGRPCUserNotFound, rpctypes.ErrGRPCPermissionDenied, rpctypes.ErrGRPCInvalidAuthToken) ||
-		err != nil && strings.Contains(err.Error(), "revision of auth store is old")
+		err != nil && (strings.Contains(err.Error(), "revision of auth store is old") || strings.Contains(err.Error(), "auth: user not found"))
 }
 
 // LacksLogin reports whether err, from [Probe.Call], refuses a request only because the scenario has no login that works.
