@@ -36,7 +36,7 @@ func readFixedBugs(t *testing.T) (bugs []fixedBug) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	row := regexp.MustCompile(`^\| .*\[\d+\]\((https://[^)]+)\).* \| \[.+\]\(\.\./scenarios/fixed/(\S+)\.txtar\) ` +
+	row := regexp.MustCompile(`^\| .*\[\w+\]\((https://[^)]+)\).* \| \[.+\]\(\.\./scenarios/fixed/(\S+)\.txtar\) ` +
 		`\| (?:(v\S+)|v\S+ \(not checked\)) \| (?:v\S+ \(checked on )?(v[\d.]+)\)? \| ` + "`(.+)`" + ` \|$`)
 	for line := range strings.SplitSeq(textfile.Clean(manual), "\n") {
 		if !strings.HasPrefix(line, "|") || !strings.Contains(line, "scenarios/fixed/") {
