@@ -16,7 +16,7 @@ TRACE_SEEDS ?= 3
 TRACE_FLAGS ?=
 TRACES ?= bin/traces.tsv
 # The releases of the table in docs/hunting.md.
-HUNTED ?= v3.5.4 v3.5.12 v3.6.1
+HUNTED ?= v3.5.1 v3.5.4 v3.5.5 v3.5.12
 HUNT_TIME ?= 5m
 # The examples with a module of their own. Kubernetes takes too long to compile for these checks.
 EXAMPLES := $(filter-out %/kube-apiserver/,$(dir $(wildcard examples/*/go.mod)))
@@ -101,9 +101,10 @@ record-traces compare-traces: $(if $(filter bin/etcdsim,$(ETCDSIM)),build)
 # Findings are what is wanted here, so exit code 1 is no failure.
 hunt-releases: build
 	for release in $(HUNTED); do \
-		bin/etcdsim hunt --etcd $$release --time $(HUNT_TIME) --shrink-runs 1 --out bin/hunts/$$release; \
+		bin/etcdsim hunt --etcd $$release --time $(HUNT_TIME) --shrink-runs 40 --out bin/hunts/$$release; \
 		[ $$? -le 1 ] || exit 1; \
 	done
+	bin/etcdsim hunt --from v3.5.37 --etcd v3.7.1 --time $(HUNT_TIME) --shrink-runs 40 --out bin/hunts/upgrade; [ $$? -le 1 ]
 
 bench: build
 	$(GO) run ./internal/cmd/bench $(BENCH)
