@@ -66,7 +66,7 @@ func TestDeploymentsGetTheirVerdicts(t *testing.T) {
 		"networks.yml": "share no network", "shared-volume.yml": "the same data directory", "same-host-port.yml": "cannot start: .*port",
 		"waits-for-healthy.yml": "etcdctl on left exited", "bitnami-no-password.yml": "wants a password", "Procfile": "port-in-use",
 		"swapped.env": "may have been switched", "node.bu": "name-not-in-cluster", "cloud-init.yml": "name-not-in-cluster",
-		"names-only-when-ready.yaml": "no such host", "liveness-never-passes.yaml": "liveness probe", "read-only-volume.yaml": "permission denied",
+		"names-only-when-ready.yaml": "no such host", "liveness-never-passes.yaml": "Likely cause: A probe", "read-only-volume.yaml": "permission denied",
 		"same-address.yml": "the same fixed address", "same-container-name.yml": "has the container_name", "address-outside-subnet.yml": "in no subnet",
 	}
 	const refused = "k3s-config.yaml"

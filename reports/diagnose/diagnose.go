@@ -25,6 +25,7 @@ func Run(events []reports.Event) []reports.Diagnosis {
 		s.wrongAnswers()
 	}
 	s.units()
+	s.probes()
 	s.client()
 	s.assertion()
 	s.strains()

@@ -26,6 +26,18 @@ func (s *scene) units() {
 	}
 }
 
+// probes blames a pod's probe that the failure names. That counts only if nothing is wrong with the cluster.
+func (s *scene) probes() {
+	_, failure := s.lastStep()
+	for line := range strings.Lines(failure) {
+		if strings.Contains(line, " probe that ") || containsAny(line, "as its liveness probe", "as its startup probe") {
+			s.found.add(cause{"probe-fails", inNotice, "A probe of the pod fails, and nothing else is known to be wrong.",
+				advice("Compare its command, or its port, path and scheme, with what the image has and what etcd serves."),
+			}, strings.TrimSpace(line))
+		}
+	}
+}
+
 // unitCause returns the cause that the text of a unit's event tells, if any.
 func unitCause(text string) (cause, bool) {
 	switch {

@@ -37,7 +37,7 @@ func startChromium(t *testing.T) context.Context {
 	for _, flag := range strings.Fields("headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync") {
 		options = append(options, chromedp.Flag(flag, true))
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 9*time.Minute) // one page waits for a build of etcd
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)
@@ -95,7 +95,7 @@ func TestBrowser(t *testing.T) {
 		"steps of one moment": browseSteps, "filter and choice": browseChoice, "detail and selection": browseDetail, "wheel": browseWheel,
 		"DNS": browseDNS, "faults": browseFaults, "exit reason": browseExitReason, "hosts": browseHosts, "long names": browseLongNames,
 		"versions, programs and points": browseGuests, "proof": browseProof, "kinds of run": browseKindsOfRun,
-		"summary": browseSummary,
+		"summary": browseSummary, "real engine": browseRealRun,
 	} {
 		t.Run(name, func(t *testing.T) { test(tab{t, ctx}) })
 	}

@@ -17,6 +17,8 @@ const maxFields = 1 << 16
 
 // A machine is the state of a running program.
 type machine struct {
+	refuse, lacks func(format string, args ...any) // those of call, which do not return
+
 	call      *command.Call
 	variables map[string]value
 	arrays    map[string]map[string]value
@@ -29,7 +31,7 @@ type machine struct {
 // Main is the tool.
 func Main(c *command.Call) {
 	o := c.Options("+F|field-separator= v|assign= f|file=")
-	m := &machine{call: c, arrays: map[string]map[string]value{}, regexps: map[string]*regexp.Regexp{}, variables: map[string]value{
+	m := &machine{call: c, refuse: c.Refuse, lacks: c.Lacks, arrays: map[string]map[string]value{}, regexps: map[string]*regexp.Regexp{}, variables: map[string]value{
 		"FS": text(unescape(o.Get("F", " "))), "OFS": text(" "), "ORS": text("\n"), "SUBSEP": text("\x1c"), "NR": number(0),
 	}}
 	for _, variable := range c.Env {
@@ -156,7 +158,7 @@ func (m *machine) compile(source string) *regexp.Regexp {
 	if m.regexps[source] == nil {
 		re, err := regex.Compile(source, regex.Awk, false)
 		if err != nil {
-			m.call.Refuse("cannot use %v", err)
+			m.refuse("cannot use %v", err)
 		}
 		m.regexps[source] = re
 	}

@@ -223,7 +223,7 @@ func (p *parser) named(name string) expr {
 		return computed(func() value { return f.run(args) })
 	}
 	if strings.HasPrefix(p.rest, "(") {
-		p.call.Lacks("the function %s", name)
+		p.lacks("the function %s", name)
 	}
 	if p.take("[") {
 		array, keys := p.array(name), p.enclosed("]")

@@ -24,7 +24,7 @@ type parser struct {
 }
 
 func (p *parser) fail(why string) {
-	p.call.Refuse("cannot read the program at %.30q: %s", p.rest, why)
+	p.refuse("cannot read the program at %.30q: %s", p.rest, why)
 }
 
 func (p *parser) descend() (ascend func()) {
@@ -74,7 +74,7 @@ func isOperand(t string) bool {
 func (p *parser) name() string {
 	name := p.peek()
 	if slices.Contains([]string{"getline", "function", "func", "nextfile", "do", "ARGV", "ARGC", "RS", "IGNORECASE", "OFMT", "CONVFMT"}, name) {
-		p.call.Lacks("%s", name)
+		p.lacks("%s", name)
 	}
 	if !isName(name) {
 		p.fail("it wants a name")

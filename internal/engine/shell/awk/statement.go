@@ -186,7 +186,7 @@ func (p *parser) print(word string) statement {
 	var file expr
 	redirect := p.takeAny(">", ">>", "|")
 	if redirect == "|" {
-		p.call.Lacks("pipes to commands")
+		p.lacks("pipes to commands")
 	} else if redirect != "" {
 		file = p.concatenation()
 	}
