@@ -172,7 +172,7 @@ func (p *parser) forEach() statement {
 
 func (p *parser) print(word string) statement {
 	var args []expr
-	if !p.atEnd() && !strings.HasPrefix(p.peek(), ">") {
+	if !p.atEnd() && !strings.HasPrefix(p.peek(), ">") && p.peek() != "|" {
 		p.printing = true
 		args = p.list()
 		p.printing = false
