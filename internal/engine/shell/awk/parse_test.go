@@ -15,7 +15,10 @@ func read(source string) (rest, refusal string) {
 		refusal = fmt.Sprintf(format, args...)
 		command.Exit(1)
 	}
-	p := &parser{rest: source, machine: &machine{refuse: refuse, lacks: refuse, arrays: map[string]map[string]value{}, regexps: map[string]*regexp.Regexp{}}}
+	p := &parser{rest: source, machine: &machine{
+		call: &command.Call{Process: &command.Process{}}, refuse: refuse, lacks: refuse,
+		arrays: map[string]map[string]value{}, regexps: map[string]*regexp.Regexp{},
+	}}
 	command.Catch(func() int { p.program(); return 0 })
 	return p.peek(), refusal
 }
