@@ -13,13 +13,12 @@ func (s *scene) forwarders() {
 		return
 	}
 	for _, e := range s.events {
-		at := fmt.Sprintf("%s at %s", e.Host, history.Seconds(e.At))
 		switch {
 		case e.Kind == reports.KindForgot && e.At > s.End-strainWindow:
 			s.found.add(cause{"connection-forgotten", inFault,
 				"A forwarder, such as NAT or a load balancer, has forgotten a connection and tells neither end.",
 				advice("Have the client send keep-alives (DialKeepAliveTime, or etcdctl's --keepalive-time) more often than the forwarder forgets. Or have the forwarder reset what it has forgotten."),
-			}, at+" swallowed data")
+			}, fmt.Sprintf("%s at %s swallowed data", e.Host, history.Seconds(e.At)))
 		case e.Kind == reports.KindNoTarget && e.At > s.End-lately:
 			s.found.add(cause{"forwarder-without-target", inSymptom,
 				"A forwarder, such as a load balancer, reaches none of its targets.",

@@ -25,6 +25,9 @@ func (m *member) adapt() {
 	}
 	m.dropSockets()
 	m.fitRelease()
+	if m.container != nil && m.restart == "" && m.unitText() == "" {
+		m.notes.guess("something starts the container when its machine boots, although it has no restart policy")
+	}
 	m.settleStorage()
 	if m.restart != "" {
 		m.slowRestarts(&m.restartDelay)

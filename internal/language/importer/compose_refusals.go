@@ -19,14 +19,17 @@ func (p *project) findRefusals() {
 					p.compare(m, s, p.Services[other])
 				}
 			}
-			for _, e := range m.container.links {
-				for _, addr := range e.addrs {
-					sameFamily := func(subnet netip.Prefix) bool { return subnet.Addr().Is4() == addr.Is4() }
-					holds := func(subnet netip.Prefix) bool { return subnet.Contains(addr) }
-					if !e.open && slices.ContainsFunc(e.subnets, sameFamily) && !slices.ContainsFunc(e.subnets, holds) {
-						m.stop("its address %s is in no subnet of its network; correct one of them", addr)
-					}
-				}
+			m.checkSubnets()
+		}
+	}
+}
+
+func (m *member) checkSubnets() {
+	for _, e := range m.container.links {
+		for _, addr := range e.addrs {
+			sameFamily := func(subnet netip.Prefix) bool { return subnet.Addr().Is4() == addr.Is4() }
+			if !e.open && slices.ContainsFunc(e.subnets, sameFamily) && !e.holds(addr) {
+				m.stop("its address %s is in no subnet of its network; correct one of them", addr)
 			}
 		}
 	}

@@ -35,6 +35,11 @@ type endpoint struct {
 	names   []string     // what the runtime's DNS resolves to it there
 }
 
+// holds reports whether an address is in one of the network's subnets.
+func (e endpoint) holds(addr netip.Addr) bool {
+	return slices.ContainsFunc(e.subnets, func(subnet netip.Prefix) bool { return subnet.Contains(addr) })
+}
+
 // defaultBridge is the network of a container that names none. It has no DNS.
 const defaultBridge = "bridge"
 
@@ -143,9 +148,6 @@ func (m *member) checkProgram(program string) {
 func (m *member) settleStorage() {
 	if m.container == nil {
 		return
-	}
-	if m.restart == "" && m.unitText() == "" {
-		m.notes.guess("something starts the container when its machine boots, although it has no restart policy")
 	}
 	mt, _, mounted := m.container.mountOf(m.dataDir())
 	switch {

@@ -50,7 +50,8 @@ func (p *project) entrypointOf(s types.ServiceConfig, env cmdline.Env) *entrypoi
 		return nil
 	}
 	if file != nil {
-		if file.used = true; file.crlf {
+		file.used = true
+		if file.crlf {
 			p.c.notes.guess("%s is given plain line ends before it is used; with its CRLF, a real shell fails", file.path)
 		}
 	}

@@ -88,8 +88,7 @@ func (ct *container) mayGet(addr netip.Addr, published bool) bool {
 	isGateway := addr.Is4() && addr.As4()[3] == 1
 	return !isGateway && slices.ContainsFunc(ct.links, func(e endpoint) bool {
 		inDefaultPools := netip.MustParsePrefix("172.16.0.0/12").Contains(addr) || netip.MustParsePrefix("10.88.0.0/15").Contains(addr)
-		return slices.ContainsFunc(e.subnets, func(s netip.Prefix) bool { return s.Contains(addr) }) ||
-			len(e.subnets) == 0 && !published && (e.open || inDefaultPools)
+		return e.holds(addr) || len(e.subnets) == 0 && !published && (e.open || inDefaultPools)
 	})
 }
 
@@ -238,13 +237,14 @@ func (c *cluster) findClashes() {
 			if first.obstacle != "" {
 				continue
 			}
+			number := clash(first.takes(), m.takes())
 			if !together(first, m) {
-				if number := clash(first.takes(), m.takes()); number != 0 && m.container != nil && m.container.hostNet && m.group != "" && m.group == first.group {
+				if number != 0 && m.container != nil && m.container.hostNet && m.group != "" && m.group == first.group {
 					m.notes.guess("it runs on another machine than %s, as both take port %d there", first.host, number)
 				}
 				continue
 			}
-			switch number := clash(first.takes(), m.takes()); {
+			switch {
 			case number != 0 && m.bridged():
 				m.stop("%s has port %d of the machine already; publish another", first.host, number)
 			case number != 0 && m.portTaken.holder == nil:
