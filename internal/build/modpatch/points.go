@@ -109,11 +109,18 @@ func (f *sourceFile) gofailSites(body *ast.BlockStmt) (sites []site) {
 // statementSites picks the statements that begin a block, and those that act or follow one
 // that does. Between the others no goroutine could tell that another has run.
 func statementSites(body *ast.BlockStmt) (sites []site) {
+	var filling *ast.BlockStmt
 	for n := range ast.Preorder(body) {
 		var list []ast.Stmt
 		switch n := n.(type) {
+		case *ast.RangeStmt:
+			if fills(n) {
+				filling = n.Body
+			}
 		case *ast.BlockStmt:
-			list = n.List
+			if n != filling {
+				list = n.List
+			}
 		case *ast.CaseClause:
 			list = n.Body
 		case *ast.CommClause:
@@ -143,6 +150,21 @@ func statementSites(body *ast.BlockStmt) (sites []site) {
 		}
 	}
 	return sites
+}
+
+// fills reports whether a loop is like "for i := range buf { buf[i] = 0 }". A point in it
+// would be hit for each byte, and keep the compiler from clearing the memory at once.
+func fills(loop *ast.RangeStmt) bool {
+	if len(loop.Body.List) != 1 {
+		return false
+	}
+	assign, ok := loop.Body.List[0].(*ast.AssignStmt)
+	if !ok {
+		return false
+	}
+	_, indexes := assign.Lhs[0].(*ast.IndexExpr)
+	_, constant := assign.Rhs[0].(*ast.BasicLit)
+	return indexes && constant
 }
 
 // An effect is what a statement does, apart from the blocks in it.

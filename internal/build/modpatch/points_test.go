@@ -57,6 +57,22 @@ func TestPointsAreNamedAndMoveNoLine(t *testing.T) {
 	}
 }
 
+func TestALoopThatFillsASliceHasNoPoint(t *testing.T) {
+	for loop, want := range map[string]int{
+		"for i := range buf { buf[i] = 0 }":         1,
+		"for i := range buf { buf[i] = read() }":    2,
+		"for i := range buf { buf[i] = 0; sync() }": 3,
+	} {
+		f, err := parse("a.go", "package a\nfunc f() { "+loop+" }")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := len(f.sites()); got != want {
+			t.Errorf("%s: got %d points, want %d", loop, got, want)
+		}
+	}
+}
+
 func TestOnlyALoopThatMayNeverEndCanSpin(t *testing.T) {
 	for loop, spins := range map[string]bool{
 		"for {}":                           true,

@@ -83,7 +83,7 @@ func TestThePatchedLibraryRuns(t *testing.T) {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), filepath.Join(scratch, "sleeper"))
-	cmd.Env = []string{"GOMAXPROCS=1", "GOGC=off", "GODEBUG=gcstoptheworld=2"}
+	cmd.Env = []string{"GOMAXPROCS=1", "GOGC=off"}
 	if out, err := cmd.CombinedOutput(); err != nil || string(out) != "2026-01-02 00:00:00" {
 		t.Errorf("got %v:\n%s", err, out)
 	}

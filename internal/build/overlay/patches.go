@@ -88,6 +88,9 @@ func replayPatches() []patch {
 			after("		stwSwept = gcSweep(work.mode)", "simForgetFreed()"),
 		}},
 		{name: "no-stack-arguments", reason: "they are addresses, and stack traces get logged", pkg: "runtime", edits: override("func printArgs(")},
+		{name: "collect-alone", reason: "a collection beside the run would not replay, and processes have no write barriers", pkg: "runtime", edits: []edit{
+			after("	finishDebugVarsSetup()", "debug.gcstoptheworld = 2"),
+		}},
 		{name: "no-scavenger", reason: "its timers follow the heap's layout, and reorder others", pkg: "runtime", edits: override("func (s *scavengerState) wake(")},
 		{name: "one-cpu", reason: "libraries size their pools by the CPU count", pkg: "runtime", edits: override("func NumCPU(")},
 	}
@@ -140,7 +143,7 @@ func processPatches() []patch {
 			"func (f *File) read(", "func (f *File) write(", "func (f *File) pwrite(", "func (f *File) Truncate(", "func (f *File) Sync(",
 			"func (f *File) Close(", "func (f *File) Stat(", "func (f *File) readdir(", "func (f *File) readFrom(", "func (f *File) writeTo(")},
 		{name: "same-on-every-file-system", reason: "they differ in how they seek, and in a directory's order", pkg: "os", edits: append(
-			override("func (f *File) seek("), after("type file struct {", "simListed string"))},
+			override("func (f *File) seek("), after("type file struct {", "simListed string; simPlain bool"))},
 		{name: "no-machine-limits", reason: "etcd sizes its listeners by ulimit, and reports it", pkg: "syscall", onlyOS: "linux", edits: []edit{
 			before("	var errno uintptr\n	r1, r2, errno = linux.Syscall6(", "if simAsksMachine(trap) { return simAnswer(trap, a2, a4) }"),
 		}},
@@ -208,6 +211,14 @@ func speedPatches() []patch {
 			override("func gcComputeStartingStackSize("),
 			swap("var startingStackSize uint32 = fixedStack", "var startingStackSize uint32 = 8192"),
 		)},
+		{name: "remembered-frames", reason: "every log line and every stack that grows looks up the same few frames", pkg: "runtime", edits: []edit{
+			swap("	entries [2][8]pcvalueCacheEnt", "	entries [1024][4]pcvalueCacheEnt"),
+			swap("	pcvalueCache pcvalueCache", ""),
+			swap("cache := &mp.pcvalueCache\n		// The cache can", "cache := &simFrames\n		// The cache can"),
+			swap("cache := &mp.pcvalueCache\n				cache.inUse++", "cache := &simFrames\n				cache.inUse++"),
+			swap("	if !skipCache {", "	if !skipCache && simOneThread() {"),
+			swap("			} else {\n				mp := acquirem()", "			} else if simOneThread() {\n				mp := acquirem()"),
+		}},
 		{name: "plain-locks", reason: "one thread needs no atomic instructions", pkg: "runtime", edits: []edit{
 			enter("func lock2(", "if simOneThread() { simLock(l); return }"),
 			enter("func unlock2(", "if simOneThread() { simUnlock(l); return }"),

@@ -118,8 +118,7 @@ func (w *workspace) compile(ctx context.Context, binary string) error {
 			args = append(args, "-gcflags="+module+"/...=-N -l")
 		}
 	} else if w.guestPackage != "" {
-		// The overlay shares no compiled package with other builds, so this costs none.
-		args = append(args, "-gcflags=all=-dwarf=false")
+		args = append(args, quickFlags()...)
 	}
 	if w.guestPackage != "" {
 		early, err := w.tool().Run(ctx, "list", append(slices.Clone(w.flags), "-deps", w.guestPackage)...)

@@ -16,10 +16,9 @@ type osProcess struct {
 	pid int // zero once it has been waited for
 }
 
-// Environment is the whole real environment of a world, and of each of its guests. Without
-// gcstoptheworld=2, collections overlap the run and long runs stop replaying.
+// Environment is the whole real environment of a world, and of each of its guests.
 func Environment() []string {
-	return []string{"GOMAXPROCS=1", "GOGC=off", "GODEBUG=gcstoptheworld=2,netdns=go", "TZ="}
+	return []string{"GOMAXPROCS=1", "GOGC=off", "GODEBUG=netdns=go", "TZ="}
 }
 
 // startOSProcess uses no part of package os, whose pipes would wake the runtime at real times.

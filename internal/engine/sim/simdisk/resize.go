@@ -51,6 +51,7 @@ func (node *inode) resize(size int64) error {
 		}
 	}
 	node.size, node.syncedSize, node.resizes = size, size, append(node.resizes, r)
+	node.blankFrom = min(node.blankFrom, size)
 	return nil
 }
 
@@ -75,7 +76,7 @@ func (node *inode) undoResizes(kept int) error {
 				return err
 			}
 		}
-		node.size = r.before
+		node.size, node.blankFrom = r.before, r.before
 	}
 	return nil
 }

@@ -25,6 +25,7 @@ type inode struct {
 
 	size       int64            // as written
 	syncedSize int64            // as synced, or as last set
+	blankFrom  int64            // from here on it holds only zeros, which need not be read
 	old        map[int64][]byte // the synced content of each changed sector; nil for zeros
 	dirtySince time.Time
 	resizes    []resize // since the last sync, oldest first
@@ -61,7 +62,7 @@ func (d *Disk) track(fd int, name string) (*inode, error) {
 		} else if err != nil {
 			return nil, bare(err)
 		}
-		node = &inode{number: stat.Ino, fd: own, size: stat.Size, syncedSize: stat.Size, old: map[int64][]byte{}}
+		node = &inode{number: stat.Ino, fd: own, size: stat.Size, syncedSize: stat.Size, blankFrom: stat.Size, old: map[int64][]byte{}}
 		d.inodes = append(d.inodes, node)
 	}
 	node.writers++
@@ -95,7 +96,7 @@ func (node *inode) commit() {
 func (node *inode) refresh() {
 	var stat syscall.Stat_t
 	if node.stale && syscall.Fstat(node.fd, &stat) == nil {
-		node.size, node.syncedSize, node.stale = stat.Size, stat.Size, false
+		node.size, node.syncedSize, node.blankFrom, node.stale = stat.Size, stat.Size, stat.Size, false
 	}
 }
 
@@ -114,11 +115,9 @@ func (node *inode) save(off int64, length int) error {
 	var buf [8 * sectorSize]byte
 	for start := off / sectorSize * sectorSize; start < end; start += int64(len(buf)) {
 		chunk := buf[:min(int64(len(buf)), (end-start+sectorSize-1)/sectorSize*sectorSize)]
-		n, err := syscall.Pread(node.fd, chunk, start)
-		if err != nil {
+		if err := node.read(chunk, start); err != nil {
 			return err
 		}
-		clear(chunk[n:])
 		for i := 0; i < len(chunk); i += sectorSize {
 			at, sector := start+int64(i), chunk[i:i+sectorSize]
 			if _, saved := node.old[at]; saved {
@@ -129,7 +128,19 @@ func (node *inode) save(off int64, length int) error {
 			}
 		}
 	}
-	node.size = max(node.size, end)
+	node.size, node.blankFrom = max(node.size, end), max(node.blankFrom, end)
+	return nil
+}
+
+// read fills chunk from the file, and with zeros past its end.
+func (node *inode) read(chunk []byte, at int64) (err error) {
+	n := 0
+	if at < node.blankFrom {
+		if n, err = syscall.Pread(node.fd, chunk[:min(int64(len(chunk)), node.blankFrom-at)], at); err != nil {
+			return err
+		}
+	}
+	clear(chunk[n:])
 	return nil
 }
 
@@ -145,6 +156,6 @@ func (node *inode) undo(keep func() bool) error {
 			return err
 		}
 	}
-	node.size = size
+	node.size, node.blankFrom = size, size
 	return syscall.Ftruncate(node.fd, size)
 }

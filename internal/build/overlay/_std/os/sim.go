@@ -197,6 +197,15 @@ func (f *File) read(b []byte) (int, error) {
 }
 
 // seek answers for a directory as for a file of its size, and knows of no holes.
+// simIsDir remembers a plain file, as etcd seeks at each write to its WAL.
+func (f *File) simIsDir() bool {
+	if !f.simPlain {
+		info, err := f.stdStat()
+		f.simPlain = err != nil || !info.IsDir()
+	}
+	return !f.simPlain
+}
+
 func (f *File) seek(offset int64, whence int) (int64, error) {
 	if simGuest() == nil {
 		return f.stdseek(offset, whence)
@@ -207,7 +216,7 @@ func (f *File) seek(offset int64, whence int) (int64, error) {
 	if whence > io.SeekEnd {
 		return 0, syscall.EINVAL
 	}
-	if info, err := f.stdStat(); err != nil || !info.IsDir() {
+	if !f.simIsDir() {
 		return f.stdseek(offset, whence)
 	}
 	if whence == io.SeekEnd {

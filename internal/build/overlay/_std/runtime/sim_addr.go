@@ -49,7 +49,7 @@ func simRebuildIDs(size uintptr, dropFreed bool) {
 	}
 }
 
-// simForgetFreed runs with the world stopped, after the eager sweep of gcstoptheworld=2.
+// simForgetFreed runs with the world stopped, after the eager sweep that ends each collection.
 func simForgetFreed() {
 	if simIDs.size > 0 {
 		simRebuildIDs(simIDs.size, true)

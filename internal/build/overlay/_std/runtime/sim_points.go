@@ -19,10 +19,16 @@ func SimAddPoints(pkg, table string, hits []int64) {
 	SimAllPoints = append(SimAllPoints, &SimPoints{pkg, table, hits})
 }
 
-// SimHit is out of line, so that a point is only a few instructions.
+// SimHit is what a point calls while its count is negative.
+func SimHit(hits *int64) { heapBits{}.nextArena(hits) }
+
+type heapBits struct{}
+
+// nextArena is out of line, so that a point is only a few instructions. It has the one name whose
+// calls the compiler counts as cheap. Under any other, no function with a point would be inlined.
 //
 //go:noinline
-func SimHit(hits *int64) { SimAtPoint(hits) }
+func (heapBits) nextArena(hits *int64) { SimAtPoint(hits) }
 
 // simOwnFrames drops the simulator's frames from the bottom of a whole stack. A
 // process would log them, and a real one has none.

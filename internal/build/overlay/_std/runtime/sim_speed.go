@@ -22,3 +22,6 @@ func simUnlock(l *mutex) {
 }
 
 func gcComputeStartingStackSize() {}
+
+// simFrames takes the place of each thread's small cache, for as long as there is one thread.
+var simFrames pcvalueCache

@@ -7,9 +7,17 @@ import (
 
 // The runtime keeps the state of each lock that is a package variable.
 
+// simState is 0 for a free mutex, and 1 for one that is held and has no waiters. One
+// goroutine runs at a time, so it passes between those two without an atomic instruction.
+func (m *Mutex) simState() *int32 { return (*int32)(unsafe.Pointer(m)) }
+
 func (m *Mutex) Lock() {
 	if addr := uintptr(unsafe.Pointer(m)); runtime.SimIsShared(addr) {
 		runtime.SimLockShared(addr, false, true)
+		return
+	}
+	if state := m.simState(); *state == 0 {
+		*state = 1
 		return
 	}
 	m.stdLock()
@@ -25,6 +33,10 @@ func (m *Mutex) TryLock() bool {
 func (m *Mutex) Unlock() {
 	if addr := uintptr(unsafe.Pointer(m)); runtime.SimIsShared(addr) {
 		runtime.SimUnlockShared(addr, false)
+		return
+	}
+	if state := m.simState(); *state == 1 {
+		*state = 0
 		return
 	}
 	m.stdUnlock()

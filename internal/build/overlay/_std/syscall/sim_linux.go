@@ -53,7 +53,9 @@ func simSyscall(trap, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2 uintptr, errno Err
 			return ^uintptr(0), 0, err.(Errno)
 		}
 		return 0, 0, 0
-	case SYS_MMAP, SYS_MUNMAP:
+	case SYS_MMAP:
+		a4 &^= MAP_POPULATE // most of a database's file is never read
+	case SYS_MUNMAP:
 	default:
 		return simRefuse(trap)
 	}
