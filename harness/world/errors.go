@@ -56,10 +56,13 @@ func (w *World) Unasked() []error {
 // HasPanicked reports whether there is a panic that nothing excuses. It is for etcdsim's own use.
 func (w *World) HasPanicked() bool { return len(w.hosts.Panics()) > 0 }
 
+// Noticed is [World.Breaches] without what is costly to judge, such as a load. It is for etcdsim's own use.
+func (w *World) Noticed() []error { return append(w.hosts.Panics(), w.judge.Breaches()...) }
+
 // Breaches returns every panic, and all that the oracles and a running load have found. It is
 // for etcdsim's own use.
 func (w *World) Breaches() []error {
-	return slices.Concat(w.hosts.Panics(), w.judge.Breaches(), []error{
+	return slices.Concat(w.Noticed(), []error{
 		w.hosts.Hung(), oracle.CheckHistory(w.workload.Running()), oracle.CheckLoad(w.traffic.Peek(), w.cluster.HostOf),
 	})
 }

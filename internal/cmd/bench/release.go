@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"log"
 	"os"
@@ -63,27 +64,37 @@ func (b bench) everything() {
 	ratio("release to now, CPU", before.cpu, now.cpu)
 }
 
-// shrinking takes the difference of a campaign that shrinks its first finding and one that does not.
+// shrinking takes the first seeds that end in a panic for both. For each, it takes the difference of a
+// campaign of that one run which shrinks its finding, and one that does not.
 func (b bench) shrinking() {
-	const etcd = "v3.6.3"
+	const etcd, findings = "v3.6.3", 3
 	b.build(etcd)
-	_, source := b.released()
-	campaign := func(name string, flags ...string) func(bench) work {
+	old, source := b.released()
+	file := filepath.Join(source, "scenarios/fuzz/membership.txtar")
+	campaign := func(name string, seed int, flags ...string) func(bench) work {
 		return func(b bench) work {
-			return work{name, func(round int) *exec.Cmd {
-				out, err := os.MkdirTemp(b.scratch, "findings")
-				if err != nil {
-					log.Fatal(err)
-				}
-				args := append([]string{"fuzz", "--etcd", etcd, "--jobs", "1", "--findings", "1", "--seed", strconv.Itoa(1000*round - 999), "--out", out}, flags...)
-				args = append(args, filepath.Join(source, "scenarios/fuzz/membership.txtar"))
-				return exec.Command("sh", append([]string{"-c", `"$0" "$@"; [ $? = 1 ]`, b.etcdsim}, args...)...) // 1 is for a finding
+			return work{fmt.Sprint(name, ", seed ", seed), func(int) *exec.Cmd {
+				args := append([]string{"fuzz", "--etcd", etcd, "--jobs", "1", "--runs", "1", "--seed", strconv.Itoa(seed), "--out", b.scratch}, flags...)
+				return exec.Command("sh", append([]string{"-c", `"$0" "$@"; [ $? = 1 ]`, b.etcdsim}, append(args, file)...)...) // 1 is for a finding
 			}}
 		}
 	}
-	foundBefore, foundNow := b.both(3, campaign("find", "--shrink-runs", "1"))
-	before, now := b.both(3, campaign("find and shrink"))
-	ratio("release to now, CPU of shrinking", before.cpu-foundBefore.cpu, now.cpu-foundNow.cpu)
+	panics := func(command string, seed int) bool {
+		out, _ := exec.Command(command, "run", "--etcd", etcd, "--seed", strconv.Itoa(seed), file).Output() // a failure is what is wanted
+		return bytes.Contains(out, []byte("panicked: panic: "))
+	}
+	for seed, found := 1, 0; found < findings; seed++ {
+		if seed > 200 {
+			log.Fatalf("only %d seeds end in a panic", found)
+		}
+		if !panics(old, seed) || !panics(b.etcdsim, seed) {
+			continue
+		}
+		found++
+		foundBefore, foundNow := b.both(3, campaign("find", seed, "--shrink-runs", "1"))
+		before, now := b.both(3, campaign("find and shrink", seed))
+		ratio("release to now, CPU of shrinking", before.cpu-foundBefore.cpu, now.cpu-foundNow.cpu)
+	}
 }
 
 // firstRun is the README's first command with nothing compiled. The modules are downloaded already.

@@ -148,6 +148,15 @@ type Job struct {
 	Coverage *points.Coverage
 	// Counts, if set, gets about how often it reached each.
 	Counts *points.Counts
+	// Shortcut, if set, ends the run within a second of a panic or breach that it names.
+	Shortcut *Shortcut
+}
+
+// A Shortcut saves the rest of a run, which after a panic is mostly a wait in vain. Such a
+// run's verdict is not final, as a later line might have excused what it showed.
+type Shortcut struct {
+	Until outcome.Cause // only its kind and subject count
+	Taken bool          // the run sets it
 }
 
 func (job Job) seed() uint64 { return cmp.Or(job.Seed, job.Script.Seed, 1) }
@@ -191,6 +200,9 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 	req := wire.Request{Source: job.Source, Seed: result.Seed, Choices: job.Choices, Etcd: r.version, Update: job.Update, TimeLimit: r.cfg.TimeLimit}
 	req.Open = job.Script.Dialect.Open
 	req.Coverage = job.Coverage != nil || job.Counts != nil
+	if job.Shortcut != nil {
+		req.Until = &job.Shortcut.Until
+	}
 	if host := r.strayCopy(job.Script); host != "" {
 		result.Outcome = reports.Outcome{Status: reports.Error, BadInput: true, Message: fmt.Sprintf(
 			"--copy names the host %s, which the scenario lacks; it has %s", host, strings.Join(job.Script.Hosts, ", "))}
@@ -235,6 +247,9 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 	}
 	if job.Causes != nil {
 		*job.Causes = reply.Causes
+	}
+	if job.Shortcut != nil {
+		job.Shortcut.Taken = reply.CutShort
 	}
 	if reply.File != "" {
 		result.Scenario = filepath.Base(reply.File)

@@ -107,12 +107,12 @@ func (s Stage) open() *play {
 	if trapper, ok := eng.(engine.Trapper); ok && p.req.ListPoints {
 		p.finish(wire.Reply{Points: trapper.Points("")})
 	}
-	go p.keepTime()
 	given := cmp.Or(p.req.Choices, &schedule.Schedule{})
 	given.Seed = p.req.Seed
 	p.chooser = schedule.NewChooser(*given)
 	p.world, err = world.New(world.Config{Engine: eng, Dir: ".", Seed: p.req.Seed, Chooser: p.chooser, Programs: p.dialect.Programs, Emit: p.emit})
 	p.must(err)
+	go p.keepTime()
 	if s.Prepare != nil {
 		s.Prepare(p.world)
 	}
@@ -137,9 +137,24 @@ func (p *play) keepTime() {
 		if p.out.Tick(elapsed) != nil {
 			os.Exit(2) // the runner is gone
 		}
+		if p.req.Until != nil {
+			p.endIfShown(*p.req.Until)
+		}
 		if elapsed > p.req.TimeLimit {
 			p.finish(wire.Reply{Outcome: reports.Outcome{Status: reports.Error, BadInput: true, Message: fmt.Sprintf(
 				"the scenario was still running after %v of its own time; shorten it, or raise the time limit", p.req.TimeLimit)}})
+		}
+	}
+}
+
+// endIfShown only reads, so a run that it does not end is as it would have been.
+func (p *play) endIfShown(want outcome.Cause) {
+	noticed := errors.Join(p.world.Noticed()...)
+	for _, failure := range outcome.Split(noticed) {
+		if got, _ := outcome.CauseOf(failure); got.Kind == want.Kind && got.Subject == want.Subject {
+			reply := wire.Reply{CutShort: true}
+			reply.Outcome, reply.Causes = outcome.Of(noticed, "")
+			p.finish(reply)
 		}
 	}
 }

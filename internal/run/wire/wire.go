@@ -41,6 +41,7 @@ type Request struct {
 	Open       bool                       // as in script.Dialect
 	Coverage   bool                       // the reply says which points were reached
 	ListPoints bool                       // the reply has the table of points, and nothing runs
+	Until      *outcome.Cause             // the run may end once a panic or breach of this kind and subject has shown
 	TimeLimit  time.Duration              // of the world's own time
 	Binaries   map[string]engine.Binaries // for the real engine
 	Lockstep   engine.Lockstep            // for the simulator
@@ -50,6 +51,7 @@ type Request struct {
 type Reply struct {
 	Outcome  reports.Outcome
 	Causes   []outcome.Cause   // of a failure, or of the known bug that showed
+	CutShort bool              // it ended for Request.Until
 	Tables   map[string]string // for an update: the new text of archive files
 	Trace    string
 	Packets  uint64

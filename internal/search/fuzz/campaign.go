@@ -94,6 +94,7 @@ type attempt struct {
 	causes      []cause
 	ingredients ingredients
 	traits      traits
+	cutShort    bool // so made lacks the lines that would have followed
 }
 
 type campaign struct {

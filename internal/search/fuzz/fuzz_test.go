@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -160,6 +161,45 @@ func TestChaosShrinksToWhatMatters(t *testing.T) {
 		t.Fatalf("got %+v, %v", summary, err)
 	}
 	if f := summary.Findings[0]; f.Commands > 10 || !strings.Contains(f.Cause, `"no exit"`) {
+		t.Errorf("got:\n%s", f.Source)
+	}
+}
+
+const brokenRestart = `cluster n1
+start n1
+eventually healthy n1
+oracles
+flags n1 --heartbeat-interval=900
+anytime -within=5s reboot n1
+`
+
+func TestAShortcutEndsTheRunAtItsBreach(t *testing.T) {
+	t.Parallel()
+	r, s := newRunner(t), parse(t, brokenRestart+"sleep 1m\n")
+	whole := r.Run(t.Context(), runner.Job{Scenario: s})
+	wrong := &runner.Shortcut{Until: outcome.Cause{Kind: outcome.TwoLeaders}}
+	var causes []outcome.Cause
+	if got := r.Run(t.Context(), runner.Job{Scenario: s, Shortcut: wrong, Causes: &causes}); wrong.Taken || got.Trace != whole.Trace || len(causes) != 1 {
+		t.Fatalf("a shortcut for another cause has changed the run: %+v", got.Outcome)
+	}
+	right := &runner.Shortcut{Until: causes[0]}
+	got := r.Run(t.Context(), runner.Job{Scenario: s, Shortcut: right, Causes: &causes})
+	if !right.Taken || got.SimulatedSeconds > 10 || got.Status != reports.Fail || !causes[0].SameAs(right.Until) {
+		t.Errorf("after %v s: %+v", got.SimulatedSeconds, got.Outcome)
+	}
+}
+
+// An exit in the first three seconds is excused, but only by a line that a shortcut never reaches.
+func TestShrinkingIsNotMisledByAShortcut(t *testing.T) {
+	t.Parallel()
+	r := newRunner(t)
+	s := parse(t, strings.Replace(brokenRestart, "-within=5s", "-within=1m", 1)+"sleep 3s\ntry exited -code=1 n1\nsleep 1m\nsettle\n! running n1\n")
+	summary, err := Run(t.Context(), Options{Runner: r, Scenario: s, Runs: 50, Findings: 1, Jobs: 2})
+	if err != nil || len(summary.Findings) != 1 {
+		t.Fatalf("got %+v, %v", summary, err)
+	}
+	f := summary.Findings[0]
+	if rounded := regexp.MustCompile(`(?m)^after [1-9]0?s reboot`); !rounded.Match(f.Source) || f.Result.Status != reports.Fail {
 		t.Errorf("got:\n%s", f.Source)
 	}
 }

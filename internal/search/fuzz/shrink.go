@@ -22,6 +22,7 @@ type shrinker struct {
 	jobs   int
 	stages []sighting // each is simpler than the one before
 	spent  int        // runs, as one job would have made them
+	hasty  bool       // runs end as soon as they show the symptom
 }
 
 // shrink gives a finding its text, and returns how many runs that took. It stops
@@ -30,15 +31,19 @@ func (o *Options) shrink(ctx context.Context, f *Finding, budget int) (spent int
 	sh := &shrinker{runner: o.Runner, jobs: max(o.Jobs, 1), stages: []sighting{*f.first}}
 	foundBy := "fuzzing " + filepath.Base(f.first.scenario.Path)
 	if f.first.setup == nil {
-		sh.thin(ctx, budget*7/10)
-		sh.polish(ctx, budget)
+		sh.hurry(ctx, func() {
+			sh.thin(ctx, budget*7/10)
+			sh.polish(ctx, budget)
+		})
 	} else {
 		foundBy = "hunting"
 		// A run that drops a line gains the most, so a small budget keeps more for those.
 		until := budget - min(textRuns, budget/3)
-		sh.thin(ctx, until*55/100)
-		sh.shrinkSetup(ctx, until*85/100)
-		sh.polish(ctx, until)
+		sh.hurry(ctx, func() {
+			sh.thin(ctx, until*55/100)
+			sh.shrinkSetup(ctx, until*85/100)
+			sh.polish(ctx, until)
+		})
 		sh.shrinkText(ctx, budget)
 	}
 	f.Needs, f.first = sh.best().ingredients, nil
@@ -50,6 +55,20 @@ func (o *Options) shrink(ctx context.Context, f *Finding, budget int) (spent int
 		}
 	}
 	return sh.spent
+}
+
+// hurry searches with runs that end at the symptom, and then plays the best to its end. If a
+// later line excuses the symptom there, the search was misled, and begins again with whole runs.
+func (sh *shrinker) hurry(ctx context.Context, search func()) {
+	sh.hasty = true
+	search()
+	sh.hasty = false
+	best := sh.best()
+	sh.stages = slices.DeleteFunc(sh.stages, func(s sighting) bool { return s.cutShort })
+	if best.cutShort && sh.try(context.WithoutCancel(ctx), []input{{best.setup, best.scenario, best.made}}) < 0 {
+		sh.stages, sh.spent = sh.stages[:1], 0
+		search()
+	}
 }
 
 // prove runs a text as "etcdsim run" would, and makes it the finding's if it has the symptom.
@@ -91,26 +110,38 @@ func (sh *shrinker) symptomIn(given []outcome.Cause, result *reports.Result) (ca
 // try makes the first candidate that has the symptom the best, and returns its index, or else -1.
 // It goes by the order of the candidates, not by which run ends first.
 func (sh *shrinker) try(ctx context.Context, candidates []input) int {
-	made, given := make([]schedule.Schedule, len(candidates)), make([][]outcome.Cause, len(candidates))
-	jobs := func(yield func(runner.Job) bool) {
-		for i, in := range candidates {
-			made[i] = in.given
-			if !yield(runner.Job{Scenario: in.scenario, Seed: in.given.Seed, Choices: &made[i], Causes: &given[i]}) {
-				return
-			}
+	jobs := make([]runner.Job, len(candidates))
+	for i, in := range candidates {
+		jobs[i] = in.job()
+		if sh.hasty {
+			key := sh.best().cause.key
+			jobs[i].Shortcut = &runner.Shortcut{Until: outcome.Cause{Kind: key.kind, Subject: key.subject}}
 		}
 	}
 	at := 0
-	for result := range sh.runner.RunAll(ctx, jobs, sh.jobs) {
+	for result := range sh.runner.RunAll(ctx, slices.Values(jobs), sh.jobs) {
 		sh.spent++
-		if got, ok := sh.symptomIn(given[at], result); ok {
-			a := attempt{input: candidates[at], made: made[at], ingredients: ingredientsOf(candidates[at].setup, made[at])}
+		in, job := candidates[at], jobs[at]
+		got, ok := sh.symptomIn(*job.Causes, result)
+		cutShort := job.Shortcut != nil && job.Shortcut.Taken
+		if !ok && cutShort { // another panic came first
+			job, cutShort = in.job(), false
+			result = sh.runner.Run(ctx, job)
+			got, ok = sh.symptomIn(*job.Causes, result)
+		}
+		if ok {
+			a := attempt{input: in, made: *job.Choices, ingredients: ingredientsOf(in.setup, *job.Choices), cutShort: cutShort}
 			sh.stages = append(sh.stages, sighting{a, got})
 			return at
 		}
 		at++
 	}
 	return -1
+}
+
+// job returns a run that fills in its Choices and Causes.
+func (in input) job() runner.Job {
+	return runner.Job{Scenario: in.scenario, Seed: in.given.Seed, Choices: new(in.given), Causes: new([]outcome.Cause)}
 }
 
 // schedules returns a search that goes on until that many runs are spent in all.
