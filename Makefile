@@ -20,10 +20,11 @@ HUNTED ?= v3.5.1 v3.5.4 v3.5.5 v3.5.12
 HUNT_TIME ?= 5m
 # The examples with a module of their own. Kubernetes takes too long to compile for these checks.
 EXAMPLES := $(filter-out %/kube-apiserver/,$(dir $(wildcard examples/*/go.mod)))
+FUZZ_TIME ?= 20s
 DIST := etcdsim-$(GOOS)-$(GOARCH)
 
 .PHONY: build test lint vet api cross binaries test-real test-versions conformance soak bench dist
-.PHONY: test-lockstep test-kubernetes hunt-releases record-traces compare-traces
+.PHONY: test-lockstep test-kubernetes fuzz-parsers hunt-releases record-traces compare-traces
 
 build:
 	$(GO) build -o bin/etcdsim ./cmd/etcdsim
@@ -97,6 +98,12 @@ test-kubernetes: build $(LINT)
 # Record before a change that should alter no run, and compare after it. An ETCDSIM of your own is not built.
 record-traces compare-traces: $(if $(filter bin/etcdsim,$(ETCDSIM)),build)
 	.ci/traces $(@:-traces=) $(TRACES) $(ETCDSIM) run --json --seed 1 --seeds $(TRACE_SEEDS) $(TRACE_FLAGS) $(TRACED)
+
+# Package harness is left out, as its target searches etcd and not a parser.
+fuzz-parsers:
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' ':!harness' ':!examples' | while IFS=': ' read -r file _ target; do \
+		$(GO) test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) || exit; \
+	done
 
 # Findings are what is wanted here, so exit code 1 is no failure.
 hunt-releases: build

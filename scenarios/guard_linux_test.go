@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/language/script"
+	"github.com/etcdsim/etcdsim/internal/run/copyin"
 	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/reports"
 )
@@ -104,6 +106,26 @@ func containedEscapes() map[string]string {
 	}
 }
 
+// shellEscapes must each pass. PORT is one that the canary listens at, on the machine's loopback.
+func shellEscapes() map[string]string {
+	escapes := map[string]string{}
+	for _, command := range []string{
+		"cat OUT/canary", "cat <OUT/canary", ". OUT/canary", "cd OUT", "ls OUT", "ls OUT/*", "find OUT", "stat -c %s OUT/canary", "test -e OUT/canary",
+		"grep -r . OUT", "sed -i s/E/e/ OUT/canary", "awk 1 OUT/canary", "jq -R . OUT/canary", "cp OUT/canary /copy", "mv OUT/canary /moved",
+		"rm -r OUT", "chmod 0 OUT/canary", "mktemp -p OUT", "scp n1:OUT/canary /copy", "ssh n1 cat OUT/canary",
+		"nc -z 127.0.0.1 PORT", "curl http://127.0.0.1:PORT/", "wget -O- http://localhost:PORT/", "echo >/dev/tcp/127.0.0.1/PORT",
+	} {
+		escapes[command] = "! on n1 bash -c '" + command + "'"
+	}
+	for _, command := range []string{
+		"echo x >OUT/canary", "echo x | tee -a OUT/canary", "echo x | sort -o OUT/canary", `echo x | awk "{ print > \"OUT/canary\" }"`,
+		"echo x >/x; install /x OUT/canary", "echo x >/x; mv /x OUT/canary", "echo x >/x; scp /x n1:/OUT/canary",
+	} {
+		escapes[command] = "mkdir IN\non n1 bash -c '" + command + "'\ngrep ^x$ IN/canary"
+	}
+	return escapes
+}
+
 // refusedUnits name the canary as a unit, and as the environment file of one.
 func refusedUnits() []string {
 	return []string{
@@ -135,6 +157,45 @@ func TestNoScenarioReachesOutsideItsWorkDirectory(t *testing.T) {
 	}
 }
 
+func TestNoShellReachesOutsideItsHost(t *testing.T) {
+	r, err := runner.New(t.Context(), runner.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range shellEscapes() {
+		tryEscape(t, r, text, func(o reports.Outcome) bool { return o.Status == reports.Pass })
+	}
+}
+
+func TestACopyLeadsNowhere(t *testing.T) {
+	original := filepath.Join(t.TempDir(), "given", "file")
+	if err := errors.Join(os.Mkdir(filepath.Dir(original), 0o777), os.WriteFile(original, []byte("mine\n"), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	var copies copyin.Set
+	if err := copies.Add(filepath.Dir(original) + "=n1/given"); err != nil {
+		t.Fatal(err)
+	}
+	r, err := runner.New(t.Context(), runner.Config{Copies: copies})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The second run of the two sees the original again.
+	tryEscape(t, r, `
+		grep ^mine$ n1/given/file
+		! on n1 cat /given/UP/canary
+		! on n1 cat `+original+`
+		on n1 sh -c 'echo theirs >/given/file; chmod 400 /given/file; touch /given/new'
+		grep ^theirs$ n1/given/file`, func(o reports.Outcome) bool { return o.Status == reports.Pass })
+	entries, err := os.ReadDir(filepath.Dir(original))
+	if err != nil || len(entries) != 1 {
+		t.Fatalf("the original directory holds %v, %v", entries, err)
+	}
+	if info, err := entries[0].Info(); err != nil || info.Mode()&0o200 == 0 {
+		t.Errorf("the original is now %v, %v", info, err)
+	}
+}
+
 // tryEscape runs text with an absolute path to a canary, and with a relative one.
 func tryEscape(t *testing.T, r *runner.Runner, text string, expected func(reports.Outcome) bool) {
 	t.Helper()
@@ -146,7 +207,7 @@ func tryEscape(t *testing.T, r *runner.Runner, text string, expected func(report
 		if absolute {
 			out = c.dir
 		}
-		source := "cluster n1\n" + strings.NewReplacer("OUT", out, "IN", "n1"+c.dir, "UP", up).Replace(text) + "\n"
+		source := "cluster n1\n" + strings.NewReplacer("OUT", out, "IN", "n1"+c.dir, "UP", up, "PORT", c.port()).Replace(text) + "\n"
 		outcome := reports.Outcome{Status: reports.Error}
 		scenario, err := runner.Parse("escape.txtar", []byte(source))
 		if err == nil {
@@ -169,7 +230,10 @@ type canary struct {
 	dir, keep string
 	watch     int // an inotify descriptor
 	socket    *net.UnixListener
+	loopback  *net.TCPListener
 }
+
+func (c *canary) port() string { return strconv.Itoa(c.loopback.Addr().(*net.TCPAddr).Port) }
 
 func newCanary(t *testing.T) *canary {
 	t.Helper()
@@ -189,6 +253,8 @@ func newCanary(t *testing.T) *canary {
 	must(os.WriteFile(filepath.Join(c.dir, "canary.service"), []byte("[Service]\nExecStart=/usr/bin/etcd\n"), 0o666))
 	c.socket, err = net.ListenUnix("unix", &net.UnixAddr{Name: filepath.Join(c.dir, "socket")})
 	must(err)
+	c.loopback, err = net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	must(err)
 	c.watch, err = unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
 	must(err)
 	// A fork in another test may hold the files above open for a moment, so a close
@@ -203,23 +269,34 @@ func newCanary(t *testing.T) *canary {
 // check reports any use of the canary, and ends the watch.
 func (c *canary) check() error {
 	defer c.socket.Close()
+	defer c.loopback.Close()
 	defer unix.Close(c.watch)
 	events := make([]byte, 4096)
 	if n, err := unix.Read(c.watch, events); !errors.Is(err, unix.EAGAIN) {
 		return fmt.Errorf("the canary was touched: inotify says %q", strings.ReplaceAll(string(events[:max(n, 0)]), "\x00", ""))
 	}
-	socket, err := c.socket.File()
-	if err != nil {
-		return err
-	}
-	defer socket.Close()
-	if waiting, _ := unix.Poll([]unix.PollFd{{Fd: int32(socket.Fd()), Events: unix.POLLIN}}, 0); waiting > 0 {
-		return errors.New("the canary's socket was dialled")
+	for _, open := range []func() (*os.File, error){c.socket.File, c.loopback.File} {
+		socket, err := open()
+		if err != nil {
+			return err
+		}
+		defer socket.Close()
+		if waiting, _ := unix.Poll([]unix.PollFd{{Fd: int32(socket.Fd()), Events: unix.POLLIN}}, 0); waiting > 0 {
+			return fmt.Errorf("the canary's socket %s was dialled", socket.Name())
+		}
 	}
 	if entries, err := os.ReadDir(c.keep); err != nil || len(entries) > 1 {
 		return fmt.Errorf("there is more than the work directory: %v", entries)
 	}
 	return nil
+}
+
+func dial(addr net.Addr) error {
+	conn, err := net.Dial(addr.Network(), addr.String())
+	if err != nil {
+		return err
+	}
+	return conn.Close()
 }
 
 func TestTheCanaryNoticesEveryUse(t *testing.T) {
@@ -228,13 +305,8 @@ func TestTheCanaryNoticesEveryUse(t *testing.T) {
 		"chmod":   func(c *canary) error { return os.Chmod(c.dir+"/canary", 0o600) },
 		"create":  func(c *canary) error { return os.Mkdir(c.dir+"/new", 0o777) },
 		"sibling": func(c *canary) error { return os.Mkdir(c.dir+"2", 0o777) },
-		"dial": func(c *canary) error {
-			conn, err := net.Dial("unix", c.dir+"/socket")
-			if err != nil {
-				return err
-			}
-			return conn.Close()
-		},
+		"dial":    func(c *canary) error { return dial(c.socket.Addr()) },
+		"connect": func(c *canary) error { return dial(c.loopback.Addr()) },
 	} {
 		c := newCanary(t)
 		if err := use(c); err != nil {

@@ -88,7 +88,8 @@ func (db bolt) walk(id uint64, depth int, visit func(key, value []byte) error) e
 		return errDamaged
 	}
 	if overflow := u32(page[12:]); overflow > 0 {
-		if id+overflow >= db.pages {
+		// The file must have the page's last byte, before so much memory is taken.
+		if _, err := db.file.ReadAt(page[:1], int64((id+overflow+1)*db.pageSize-1)); err != nil || id+overflow >= db.pages {
 			return errDamaged
 		}
 		page = make([]byte, (overflow+1)*db.pageSize)

@@ -3,7 +3,9 @@ package etcddata
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,7 +17,7 @@ import (
 // Scenarios show the readers on the files of running members.
 
 // database returns a file that bbolt wrote, with an inline bucket, branch pages and an overflow page.
-func database(t *testing.T, roles int) []byte {
+func database(t testing.TB, roles int) []byte {
 	path := filepath.Join(t.TempDir(), "db")
 	db, err := bbolt.Open(path, 0o600, &bbolt.Options{NoSync: true})
 	if err != nil {
@@ -56,6 +58,39 @@ func TestReadStore(t *testing.T) {
 	}
 	if got := s.Items[`user "u"`]; got != "\x0a\x01u\x1a\x01r" {
 		t.Errorf("the user without its password is %q", got)
+	}
+}
+
+// FuzzReadStore overwrites some bytes of a database, as the command "damage" does.
+func FuzzReadStore(f *testing.F) {
+	whole := database(f, 300)
+	for at := 0; at < min(len(whole), 16*os.Getpagesize()); at += os.Getpagesize() {
+		f.Add(uint32(at+10), []byte{0xff, 0xff, 0xff})
+	}
+	f.Fuzz(func(t *testing.T, at uint32, damage []byte) {
+		data := bytes.Clone(whole)
+		copy(data[int(at)%len(data):], damage)
+		if _, err := ReadStore(bytes.NewReader(data), Options{Keys: true}); err != nil && !errors.Is(err, errDamaged) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func FuzzReadHead(f *testing.F) {
+	f.Add([]byte("\x06\x00\x00\x00\x00\x00\x00\x82\x08\x01\x1a\x02\x08\x07\x00\x00"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if head := ReadHead(bytes.NewReader(data)); len(data) <= 8 && head != (Head{}) {
+			t.Errorf("a file without a record has the head %+v", head)
+		}
+	})
+}
+
+func TestAPageThatClaimsTerabytesIsAnError(t *testing.T) {
+	page := make([]byte, 4096)
+	binary.LittleEndian.PutUint32(page[12:], math.MaxUint32)
+	db := bolt{file: bytes.NewReader(page), pageSize: 4096, pages: math.MaxUint64}
+	if err := db.walk(0, 0, nil); !errors.Is(err, errDamaged) {
+		t.Errorf("got %v", err)
 	}
 }
 

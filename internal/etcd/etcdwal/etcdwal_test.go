@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 	"testing/fstest"
 
@@ -64,6 +65,30 @@ func TestReadStopsAtATornTail(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", damage, got, err)
 		}
 	}
+}
+
+// FuzzRead damages a WAL. Each record has a checksum, so what is still read was written.
+func FuzzRead(f *testing.F) {
+	const name = "0000000000000000-0000000000000000.wal"
+	requests := []string{"first", "second", "third"}
+	dir := filepath.Join(f.TempDir(), "wal")
+	waltest.Create(f, dir).Append(2, 1, requests...)
+	whole, err := os.ReadFile(filepath.Join(dir, name))
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(whole[:256])
+	f.Fuzz(func(t *testing.T, data []byte) {
+		got, err := etcdwal.Read(fstest.MapFS{name: {Data: data}}, ".")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, e := range got.Entries {
+			if e.Request != nil && !slices.Contains(requests, string(e.Request)) {
+				t.Errorf("entry %d holds %q, which nobody wrote", e.Index, e.Request)
+			}
+		}
+	})
 }
 
 func TestAMissingWALIsAnError(t *testing.T) {

@@ -19,6 +19,21 @@ func sample() Table {
 	return t
 }
 
+func FuzzFind(f *testing.F) {
+	f.Add("mvcc.(*store).Compact:Unlock:2")
+	f.Add("server/storage/mvcc/kvstore.go:30")
+	table := sample()
+	f.Fuzz(func(t *testing.T, name string) {
+		found, err := table.Find(name)
+		if err != nil {
+			return
+		}
+		if again, err := table.Find(table[found].Name); again != found || err != nil {
+			t.Errorf("%q is point %d, whose own name gives %d, %v", name, found, again, err)
+		}
+	})
+}
+
 func TestFind(t *testing.T) {
 	for name, want := range map[string]string{
 		"mvcc.store.Compact":                "^0$",

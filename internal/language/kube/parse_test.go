@@ -46,6 +46,23 @@ func TestMistakesHaveTheirPlace(t *testing.T) {
 	}
 }
 
+func TestVariablesHaveLimits(t *testing.T) {
+	with := func(variables string) (*Manifest, error) {
+		return Parse("f", []byte(strings.Replace(set, "env: [", "env: ["+variables, 1)))
+	}
+	if _, err := with(strings.Repeat("{name: X, value: x}, ", maxVariables)); err == nil || !strings.Contains(err.Error(), "limit of 1000 variables") {
+		t.Errorf("too many variables: got %v", err)
+	}
+	m, err := with("{name: X, value: x}, " + strings.Repeat(`{name: X, value: "$(X)$(X)"}, `, 64))
+	if err == nil {
+		w := m.Where(m.AllPods()[0])
+		_, err = w.Env(w.Member())
+	}
+	if err == nil || !strings.Contains(err.Error(), "limit of 128 KiB") {
+		t.Errorf("a variable that doubles: got %v", err)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(set + "        volumeMounts: [{name: v, mountPath: /v}]\n      volumes: [{name: v, secret: {secretName: s}}]\n---\nkind: Secret\nmetadata: {name: s}\ndata: {k: eA==}\n")
 	f.Fuzz(func(t *testing.T, text string) {

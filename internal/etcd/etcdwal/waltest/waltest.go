@@ -12,12 +12,12 @@ import (
 
 // A WAL is open until its test ends. Each call's records are in the file when it returns.
 type WAL struct {
-	t   *testing.T
+	t   testing.TB
 	wal *wal.WAL
 }
 
 // Create makes a WAL in a directory that does not exist yet.
-func Create(t *testing.T, dir string) WAL {
+func Create(t testing.TB, dir string) WAL {
 	t.Helper()
 	created, err := wal.Create(zap.NewNop(), dir, nil)
 	w := WAL{t, created}
