@@ -164,7 +164,7 @@ func fills(loop *ast.RangeStmt) bool {
 	}
 	_, indexes := assign.Lhs[0].(*ast.IndexExpr)
 	_, constant := assign.Rhs[0].(*ast.BasicLit)
-	return indexes && constant
+	return indexes && constant && assign.Tok == token.ASSIGN && !effectOf(assign).acts
 }
 
 // An effect is what a statement does, apart from the blocks in it.

@@ -61,6 +61,7 @@ func TestALoopThatFillsASliceHasNoPoint(t *testing.T) {
 	for loop, want := range map[string]int{
 		"for i := range buf { buf[i] = 0 }":         1,
 		"for i := range buf { buf[i] = read() }":    2,
+		"for i := range buf { n[f(i)] = 1 }":        2,
 		"for i := range buf { buf[i] = 0; sync() }": 3,
 	} {
 		f, err := parse("a.go", "package a\nfunc f() { "+loop+" }")

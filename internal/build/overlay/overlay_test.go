@@ -51,10 +51,26 @@ import (
 	_ "os/signal"
 	"runtime"
 	"time"
+	_ "unsafe"
 )
+
+//go:linkname writeBarrier runtime.writeBarrier
+var writeBarrier struct{ marking bool }
+
+var garbage []*[8]*int
 
 func main() {
 	woken := <-time.After(24 * time.Hour)
+	for range 1 << 20 {
+		garbage = append(garbage, new([8]*int))
+	}
+	go func() {
+		for ; ; runtime.Gosched() {
+			if writeBarrier.marking {
+				panic("a goroutine runs while the collector marks")
+			}
+		}
+	}()
 	runtime.GC()
 	fmt.Print(woken.UTC().Format(time.DateTime))
 }

@@ -196,7 +196,6 @@ func (f *File) read(b []byte) (int, error) {
 	return f.stdread(b)
 }
 
-// seek answers for a directory as for a file of its size, and knows of no holes.
 // simIsDir remembers a plain file, as etcd seeks at each write to its WAL.
 func (f *File) simIsDir() bool {
 	if !f.simPlain {
@@ -206,6 +205,7 @@ func (f *File) simIsDir() bool {
 	return !f.simPlain
 }
 
+// seek answers for a directory as for a file of its size, and knows of no holes.
 func (f *File) seek(offset int64, whence int) (int64, error) {
 	if simGuest() == nil {
 		return f.stdseek(offset, whence)

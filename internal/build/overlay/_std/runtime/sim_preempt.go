@@ -97,7 +97,8 @@ func simPreempt(w *SimWork, inLoop bool) {
 	if shares := SimHoldsSharedLock(); shares && !inLoop || (shares || !inLoop) && w.used < simOverdue*slice {
 		return
 	}
-	if mp := getg().m; mp.locks != 0 || mp.preemptoff != "" || SimMayPreempt == nil {
+	// One that starts a collection yields while it marks, when no code of a process may run.
+	if mp := getg().m; mp.locks != 0 || mp.preemptoff != "" || gcphase != _GCoff || SimMayPreempt == nil {
 		return
 	}
 	used, from, spun := w.used, w.at, w.spun+sleep
