@@ -89,5 +89,5 @@ func runUntilRefused(t *testing.T, r *runner.Runner, scripts []string) int {
 	if result.Status != reports.Pass && !result.BadInput {
 		t.Fatalf("%q\n%.2000s", scriptAt(line), result.Message)
 	}
-	return min((line+1)/2, len(scripts))
+	return min(max((line+1)/2, 1), len(scripts))
 }

@@ -61,7 +61,7 @@ func (f *fuzzFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.unreached, "unreached", "", "list the functions of etcd that no run reached in `FILE`")
 }
 
-// shardFlag counts from 0, as Kubernetes does. N/N is 0/N, so a matrix may count from 1.
+// shardFlag takes the shards 0 to N-1, as Kubernetes numbers them, or 1 to N.
 type shardFlag struct{ opts *fuzz.Options }
 
 func (shardFlag) Type() string { return "I/N" }

@@ -17,7 +17,7 @@ manifests, Compose files, command lines, zone files, dig's output and member tab
 in any mix. A PATH is a file, a directory, or - for standard input.
 
 The scenario starts those members and asserts that they form a healthy cluster. A
-comment marks each guess. No private key or password is copied.`,
+guess line marks each assumption. No private key or password is copied.`,
 		Example: "  etcdsim import hosts/ example.test.zone > mine.txtar\n  etcdsim run mine.txtar",
 		Args:    needsArgs("a file, a directory, or - for standard input"),
 		RunE: func(cmd *cobra.Command, paths []string) error {

@@ -1,16 +1,16 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"strings"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/etcdsim/etcdsim/internal/run/prompt"
 	"github.com/etcdsim/etcdsim/internal/run/runner"
@@ -63,13 +63,20 @@ func (f *shellFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return cmp.Or(cmd.Context().Err(), error(exitError{max(code, exitBadInput), err}))
 	}
 	read, typed := lineReader(cmd.InOrStdin(), out, session)
-	for number := 1; cmd.Context().Err() == nil; number++ {
+	ctx, do := cmd.Context(), session.Do
+	if typed {
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		do = untilCtrlC(session.Do)
+	}
+	for number := 1; ctx.Err() == nil; number++ {
 		line, err := read()
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		if err == nil {
-			err = session.Do(cmd.Context(), textfile.Clean([]byte(line)))
+			err = do(ctx, textfile.Clean([]byte(line)))
 		}
 		switch {
 		case errors.Is(err, io.EOF) && typed:
@@ -83,62 +90,18 @@ func (f *shellFlags) run(cmd *cobra.Command, args []string) (err error) {
 			code = max(code, exitBadInput)
 		}
 	}
-	return cmd.Context().Err()
+	return ctx.Err()
 }
 
-// lineReader gives a terminal a prompt, history and completion.
-func lineReader(in io.Reader, out io.Writer, session *prompt.Session) (read func() (string, error), typed bool) {
-	file, ok := in.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) {
-		lines := bufio.NewScanner(in)
-		return func() (string, error) {
-			if !lines.Scan() {
-				return "", cmp.Or(lines.Err(), io.EOF)
-			}
-			return lines.Text(), nil
-		}, false
+// untilCtrlC lets Ctrl-C end one line, and not the session.
+func untilCtrlC(do func(context.Context, string) error) func(context.Context, string) error {
+	return func(ctx context.Context, line string) error {
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+		defer stop()
+		err := do(ctx, line)
+		if errors.Is(err, context.Canceled) {
+			return errors.New("interrupted; the line is dropped")
+		}
+		return err
 	}
-	fmt.Fprintln(out, `"help" lists the commands, and Ctrl-D leaves.`)
-	editor := term.NewTerminal(struct {
-		io.Reader
-		io.Writer
-	}{in, out}, "")
-	editor.AutoCompleteCallback = func(line string, at int, key rune) (string, int, bool) {
-		if key != '\t' {
-			return "", 0, false
-		}
-		start, choices := session.Complete(line[:at])
-		word := sharedStart(choices, line[start:at])
-		if len(choices) > 1 && word == line[start:at] {
-			fmt.Fprintln(editor, strings.Join(choices, "  "))
-		}
-		return line[:start] + word + line[at:], start + len(word), true
-	}
-	return func() (line string, err error) {
-		fd := int(file.Fd())
-		cooked, err := term.MakeRaw(fd)
-		if err != nil {
-			return "", err
-		}
-		if width, height, err := term.GetSize(fd); err == nil && width > 0 {
-			_ = editor.SetSize(width, height) // ReadLine meets the same trouble
-		}
-		editor.SetPrompt(fmt.Sprintf("%.3fs> ", session.Seconds()))
-		line, err = editor.ReadLine()
-		return line, cmp.Or(err, term.Restore(fd, cooked))
-	}, true
-}
-
-// sharedStart returns what can be typed for sure.
-func sharedStart(choices []string, typed string) string {
-	if len(choices) == 0 {
-		return typed
-	}
-	shared := choices[0] + " "
-	for _, choice := range choices[1:] {
-		for !strings.HasPrefix(choice, shared) {
-			shared = shared[:len(shared)-1]
-		}
-	}
-	return shared
 }

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"golang.org/x/term"
 )
 
 func shellWith(t *testing.T, input string, args ...string) *session {
@@ -39,6 +42,16 @@ func TestShellKeepsAFailureAndDropsAMistake(t *testing.T) {
 		`stdin:3: unknown command "begin"`, `lack the command "frobnicate".*\nThe line is dropped`, "stdin:5: want logs HOST", `took back "start n2"`)
 	shellWith(t, "start n2\neventually healthy n1 n2\nstatus", scenarioFile(t, "f.txtar", start+"healthy n1\npoweroff n1\n")).exits(exitFailed,
 		"stands after line 3", `n2 \(10.0.0.12\): (leader|follower)`)
+}
+
+func TestCtrlCClearsTheLine(t *testing.T) {
+	editor := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{&keys{terminal: strings.NewReader("wipe n1\x02\x02\x03status\r")}, io.Discard}, "")
+	if line, err := editor.ReadLine(); line != "status" || err != nil {
+		t.Errorf("got %q, %v", line, err)
+	}
 }
 
 func TestSharedStart(t *testing.T) {

@@ -113,6 +113,7 @@ func TestLogs(t *testing.T) {
 
 		// Noise, and trouble that has passed.
 		{"", line("warn", "failed to resolve during SRV discovery", noSRV) + line("info", bootstrap, "", "node", "0=http://n2:2380")},
+		{"", isReady + line("warn", "leadership transfer failed", "etcdserver: unhealthy cluster")},
 		{"", probe(noHost) + noQuorum + isReady},
 		{"", isReady + probe(noHost) + isActive + probe(noHost) + unknownPeer},
 		{"dns-record-missing", isActive + line("warn", "peer became inactive (message send to peer failed)", "EOF", "peer-id", "6c9b") + probe(noHost)},

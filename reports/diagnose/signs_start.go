@@ -7,6 +7,10 @@ func benignSigns() []sign {
 		phrases: []string{"failed to resolve during SRV discovery", "get cluster for etcd-server"},
 		when:    benign,
 	}, {
+		// A leader that is told to stop looks for a successor, and stops without one too.
+		phrases: []string{"leadership transfer failed"},
+		when:    benign,
+	}, {
 		// The client reports this refusal.
 		phrases: []string{"Validation on configuration change failed"},
 		when:    benign,

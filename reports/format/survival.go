@@ -71,8 +71,8 @@ func survivalVerdict(rows []reports.SurvivalRow) string {
 }
 
 func survivalSetting(s *reports.Survival) string {
-	return fmt.Sprintf("etcd %s on %s, seed %d. Each failure lasts %.0fs, and the cluster then has %.0fs to come back.",
-		s.Etcd, strings.Join(s.Members, ", "), s.Seed, s.Lasts.Seconds(), s.Patience.Seconds())
+	return fmt.Sprintf("etcd %s on %s, seed %d. A failure lasts %gs, and the cluster then has %gs to come back. "+
+		"A lost disk or a new address takes only a reboot.", s.Etcd, strings.Join(s.Members, ", "), s.Seed, s.Lasts.Seconds(), s.Patience.Seconds())
 }
 
 // Survival writes the table of "etcdsim survive". Beneath it stands the cure for each cause that needed an operator.

@@ -50,6 +50,7 @@ import (
 	_ "os/exec"
 	_ "os/signal"
 	"runtime"
+	"runtime/debug"
 	"time"
 	_ "unsafe"
 )
@@ -61,16 +62,13 @@ var garbage []*[8]*int
 
 func main() {
 	woken := <-time.After(24 * time.Hour)
+	debug.SetGCPercent(100)
 	for range 1 << 20 {
 		garbage = append(garbage, new([8]*int))
-	}
-	go func() {
-		for ; ; runtime.Gosched() {
-			if writeBarrier.marking {
-				panic("a goroutine runs while the collector marks")
-			}
+		if writeBarrier.marking {
+			panic("a goroutine runs while the collector marks")
 		}
-	}()
+	}
 	runtime.GC()
 	fmt.Print(woken.UTC().Format(time.DateTime))
 }

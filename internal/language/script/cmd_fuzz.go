@@ -32,8 +32,8 @@ func fuzzCommands() []command {
 		name: "chaos", asserts: true, place: alone,
 		options: []option{
 			{name: "for", value: "D", fallback: "30s", help: "No step begins later than this."},
-			{name: "faults", value: "KINDS", help: "Some of `process`, `power`, `network`, `dns`, `disk`, `membership`, `recovery`, `code` and `maintenance`, with commas, or `all`. The first five by default. " +
-				"`versions` must be named, also beside `all`."},
+			{name: "faults", value: "KINDS", help: "Some of `process`, `power`, `network`, `dns`, `disk`, `membership`, `recovery`, `code`, `maintenance`, `links`, `resources` and `resolver`, " +
+				"with commas, or `all`. The first five by default. `damage` and `versions` must be named, also beside `all`."},
 			{name: "versions", value: "VERSIONS", help: "The releases between which the kind `versions` moves members, beside those that they have. " +
 				"By default, those of earlier `version` lines, and `default` if that makes only one."},
 			{name: "hosts", value: "HOSTS", help: "Also cut off these hosts of clients, cut their power, and pause, kill and restart their services."},

@@ -147,7 +147,7 @@ func (p *play) keepTime() {
 	}
 }
 
-// endIfShown only reads, so a run that it does not end is as it would have been.
+// endIfShown never waits, so a run that it does not end keeps its trace.
 func (p *play) endIfShown(want outcome.Cause) {
 	noticed := errors.Join(p.world.Noticed()...)
 	for _, failure := range outcome.Split(noticed) {

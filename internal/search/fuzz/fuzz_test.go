@@ -189,11 +189,11 @@ func TestAShortcutEndsTheRunAtItsBreach(t *testing.T) {
 	}
 }
 
-// An exit in the first three seconds is excused, but only by a line that a shortcut never reaches.
+// An early exit is excused, but only by a line that a shortcut never reaches.
 func TestShrinkingIsNotMisledByAShortcut(t *testing.T) {
 	t.Parallel()
 	r := newRunner(t)
-	s := parse(t, strings.Replace(brokenRestart, "-within=5s", "-within=1m", 1)+"sleep 3s\ntry exited -code=1 n1\nsleep 1m\nsettle\n! running n1\n")
+	s := parse(t, strings.Replace(brokenRestart, "-within=5s", "-within=1m", 1)+"sleep 8s\ntry exited -code=1 n1\nsleep 1m\nsettle\n! running n1\n")
 	summary, err := Run(t.Context(), Options{Runner: r, Scenario: s, Runs: 50, Findings: 1, Jobs: 2})
 	if err != nil || len(summary.Findings) != 1 {
 		t.Fatalf("got %+v, %v", summary, err)
@@ -201,6 +201,18 @@ func TestShrinkingIsNotMisledByAShortcut(t *testing.T) {
 	f := summary.Findings[0]
 	if rounded := regexp.MustCompile(`(?m)^after [1-9]0?s reboot`); !rounded.Match(f.Source) || f.Result.Status != reports.Fail {
 		t.Errorf("got:\n%s", f.Source)
+	}
+}
+
+func TestChoicesAfterTheSymptomShrinkToo(t *testing.T) {
+	t.Parallel()
+	s := parse(t, brokenRestart+"host h 10.0.0.50\nsleep 20s\nanytime -within=1s net isolate h\nsettle\n! running n1\n")
+	summary, err := Run(t.Context(), Options{Runner: newRunner(t), Scenario: s, Runs: 1, Jobs: 2})
+	if err != nil || len(summary.Findings) != 1 {
+		t.Fatalf("got %+v, %v", summary, err)
+	}
+	if got := string(summary.Findings[0].Source); !strings.Contains(got, "after 0s reboot") || !strings.Contains(got, "after 0s net isolate") {
+		t.Errorf("got:\n%s", got)
 	}
 }
 

@@ -22,6 +22,7 @@ type shrinker struct {
 	jobs   int
 	stages []sighting // each is simpler than the one before
 	spent  int        // runs, as one job would have made them
+	wasted int        // runs of a search that was given up
 	hasty  bool       // runs end as soon as they show the symptom
 }
 
@@ -48,27 +49,45 @@ func (o *Options) shrink(ctx context.Context, f *Finding, budget int) (spent int
 	}
 	f.Needs, f.first = sh.best().ingredients, nil
 	for _, stage := range slices.Backward(sh.stages) {
+		if stage.cutShort {
+			if !sh.complete(ctx, stage) {
+				continue
+			}
+			stage = sh.best()
+		}
 		stage.cause.needs = stage.ingredients
 		text := header(foundBy, o.Runner.Version(), stage.cause) + plainText(stage.scenario, stage.made)
 		if sh.prove(context.WithoutCancel(ctx), f, stage, text) {
 			break
 		}
 	}
-	return sh.spent
+	return sh.spent + sh.wasted
 }
 
-// hurry searches with runs that end at the symptom, and then plays the best to its end. If a
-// later line excuses the symptom there, the search was misled, and begins again with whole runs.
+// hurry searches with runs that end at the symptom, and then plays the best to its end.
+// It searches again with whole runs if that shows more than the short ones did.
 func (sh *shrinker) hurry(ctx context.Context, search func()) {
 	sh.hasty = true
 	search()
 	sh.hasty = false
-	best := sh.best()
-	sh.stages = slices.DeleteFunc(sh.stages, func(s sighting) bool { return s.cutShort })
-	if best.cutShort && sh.try(context.WithoutCancel(ctx), []input{{best.setup, best.scenario, best.made}}) < 0 {
-		sh.stages, sh.spent = sh.stages[:1], 0
+	short := sh.best()
+	if !short.cutShort {
+		return
+	}
+	choices := func(s sighting) int { return len(s.made.Moments) + len(s.made.Plans) }
+	switch {
+	case !sh.complete(ctx, short): // a later line excuses the symptom
+		sh.stages = slices.DeleteFunc(sh.stages, func(s sighting) bool { return s.cutShort })
+		sh.wasted, sh.spent = sh.spent, 0
+		search()
+	case choices(sh.best()) > choices(short):
 		search()
 	}
+}
+
+// complete plays a stage to its end, and makes that the best if it still has the symptom.
+func (sh *shrinker) complete(ctx context.Context, stage sighting) bool {
+	return sh.try(context.WithoutCancel(ctx), []input{{stage.setup, stage.scenario, stage.made}}) == 0
 }
 
 // prove runs a text as "etcdsim run" would, and makes it the finding's if it has the symptom.
@@ -127,6 +146,7 @@ func (sh *shrinker) try(ctx context.Context, candidates []input) int {
 		if !ok && cutShort { // another panic came first
 			job, cutShort = in.job(), false
 			result = sh.runner.Run(ctx, job)
+			sh.spent++
 			got, ok = sh.symptomIn(*job.Causes, result)
 		}
 		if ok {
