@@ -102,7 +102,7 @@ record-traces compare-traces: $(if $(filter bin/etcdsim,$(ETCDSIM)),build)
 # Package harness is left out, as its target searches etcd and not a parser.
 fuzz-parsers:
 	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' ':!harness' ':!examples' | while IFS=': ' read -r file _ target; do \
-		$(GO) test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) || exit; \
+		$(GO) test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 5x || exit; \
 	done
 
 # Findings are what is wanted here, so exit code 1 is no failure.
