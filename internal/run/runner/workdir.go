@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -87,8 +88,12 @@ func (d workDir) finish(result *reports.Result) error {
 // machineFault finds a real process that met a limit of the machine. Even a run
 // that passes then proves nothing. A simulated world ends by itself at such a limit.
 func machineFault(events []reports.Event) error {
+	var limited []string // the hosts that the scenario has left few files
 	for _, e := range events {
-		if e.Kind != reports.KindLog || !showsErrors(e) {
+		if e.Kind == reports.KindFault && strings.HasPrefix(e.Fault.Command, "limit files ") {
+			limited = append(limited, e.Fault.Hosts...)
+		}
+		if e.Kind != reports.KindLog || !showsErrors(e) || slices.Contains(limited, e.Host) && strings.Contains(e.Text, syscall.EMFILE.Error()) {
 			continue
 		}
 		if advice := machine.AdviceIn(e.Text); advice != "" {

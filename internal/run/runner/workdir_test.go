@@ -3,9 +3,22 @@ package runner
 import (
 	"testing"
 
+	"github.com/etcdsim/etcdsim/faults"
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/reports"
 )
+
+func TestAScenariosOwnLimitIsNotTheMachines(t *testing.T) {
+	limit := reports.Event{Kind: reports.KindFault, Fault: &reports.Fault{
+		Command: faults.OpenFiles{Hosts: []string{"n1"}, Limit: 40}.String(), Hosts: []string{"n1"},
+	}}
+	for host, want := range map[string]bool{"n1": false, "n2": true} {
+		met := reports.Event{Kind: reports.KindLog, Host: host, Program: engine.Etcd, Text: "accept4: too many open files"}
+		if err := machineFault([]reports.Event{limit, met}); (err != nil) != want {
+			t.Errorf("%s: got %v", host, err)
+		}
+	}
+}
 
 func TestOnlyAProgramsErrorIsTheMachinesFault(t *testing.T) {
 	const full = "write /var/lib/etcd/member/snap/db: no space left on device"
