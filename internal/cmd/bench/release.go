@@ -64,18 +64,18 @@ func (b bench) everything() {
 	ratio("release to now, CPU", before.cpu, now.cpu)
 }
 
-// shrinking takes the first seeds that end in a panic for both. For each, it takes the difference of a
-// campaign of that one run which shrinks its finding, and one that does not.
+// shrinking takes the first seeds that end in a panic for both. For each, it measures a
+// campaign of that one run, which then shrinks its finding.
 func (b bench) shrinking() {
 	const etcd, findings = "v3.6.3", 3
 	b.build(etcd)
 	old, source := b.released()
 	file := filepath.Join(source, "scenarios/fuzz/membership.txtar")
-	campaign := func(name string, seed int, flags ...string) func(bench) work {
+	campaign := func(seed int) func(bench) work {
 		return func(b bench) work {
-			return work{fmt.Sprint(name, ", seed ", seed), func(int) *exec.Cmd {
-				args := append([]string{"fuzz", "--etcd", etcd, "--jobs", "1", "--runs", "1", "--seed", strconv.Itoa(seed), "--out", b.scratch}, flags...)
-				return exec.Command("sh", append([]string{"-c", `"$0" "$@"; [ $? = 1 ]`, b.etcdsim}, append(args, file)...)...) // 1 is for a finding
+			return work{fmt.Sprint("find and shrink, seed ", seed), func(int) *exec.Cmd {
+				return exec.Command("sh", "-c", `"$0" "$@"; [ $? = 1 ]`, b.etcdsim, // 1 is for a finding
+					"fuzz", "--etcd", etcd, "--jobs", "1", "--runs", "1", "--seed", strconv.Itoa(seed), "--out", b.scratch, file)
 			}}
 		}
 	}
@@ -91,9 +91,8 @@ func (b bench) shrinking() {
 			continue
 		}
 		found++
-		foundBefore, foundNow := b.both(3, campaign("find", seed, "--shrink-runs", "1"))
-		before, now := b.both(3, campaign("find and shrink", seed))
-		ratio("release to now, CPU of shrinking", before.cpu-foundBefore.cpu, now.cpu-foundNow.cpu)
+		before, now := b.both(3, campaign(seed))
+		ratio("release to now, CPU", before.cpu, now.cpu)
 	}
 }
 
