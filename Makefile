@@ -76,13 +76,14 @@ test-versions:
 conformance: binaries
 	ETCDSIM_BINARIES=$(BINARIES) $(GO) run ./internal/cmd/conformance $(filter-out %/real/ %/load/ %/upgrades/ %/shell/ %/kubernetes/ %/testdata/,$(wildcard scenarios/*/))
 
-# Two passes of "etcdsim run" with these arguments, whose results may differ only in wall time.
+# Two passes of "etcdsim run" with these arguments, whose results may differ only in wall time. All must pass.
 define twice
 	for pass in 1 2; do \
-		bin/etcdsim run --json $(1) >bin/$@.json || { grep -v '"status":"pass"' bin/$@.json; exit 1; }; \
+		bin/etcdsim run --json $(1) >bin/$@.json; [ $$? -le 1 ] || { grep '"status":"error"' bin/$@.json; exit 1; }; \
 		sed 's/"wall_seconds":[^,]*,//' bin/$@.json >bin/$@-$$pass.json; \
 	done
 	diff bin/$@-1.json bin/$@-2.json
+	! grep '"status":"fail"' bin/$@.json
 endef
 
 soak: build
