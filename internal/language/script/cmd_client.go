@@ -17,7 +17,7 @@ import (
 
 func clientCommands() []command {
 	return []command{{
-		name: "on", args: "HOST PROGRAM ARGS...", asserts: true, negatable: true, prints: true,
+		name: "on", args: "HOST PROGRAM ARGS...", asserts: true, negatable: true,
 		options: []option{
 			{name: "stdout", value: "PATTERN", help: "Its stdout must match. With this, `eventually` can wait for output."},
 			{name: "stderr", value: "PATTERN", help: "Its stderr must match."},
@@ -34,7 +34,7 @@ func clientCommands() []command {
 			"To check why a program failed, follow `! on` with `stderr`.",
 		parse: parseOn,
 	}, {
-		name: "client open", args: "NAME [ENDPOINT...]", negatable: true, prints: true,
+		name: "client open", args: "NAME [ENDPOINT...]", negatable: true,
 		options: []option{
 			{name: "on", value: "HOST", required: true, help: "The host that it runs on, and dies with."},
 			{name: "srv", value: "DOMAIN", help: "Take the endpoints from this domain's SRV records."},
@@ -54,7 +54,7 @@ func clientCommands() []command {
 			return onClient(p.next("NAME").client(), func(_ *step, c *world.Client) error { return c.Close() })
 		},
 	}, {
-		name: "client get", args: "NAME KEY", asserts: true, negatable: true, prints: true,
+		name: "client get", args: "NAME KEY", asserts: true, negatable: true,
 		summary: "Prints the value of a key, and fails if there is none.",
 		detail:  "Each request of a client has a limit of 5 seconds.",
 		parse: func(p *parser) action {
@@ -84,7 +84,7 @@ func clientCommands() []command {
 			return onClient(name, func(_ *step, c *world.Client) error { return c.Watch(key) })
 		},
 	}, {
-		name: "client events", args: "NAME [PATTERN]", negatable: true, prints: true,
+		name: "client events", args: "NAME [PATTERN]", negatable: true,
 		summary: "Prints all that the client has seen.",
 		detail: "A line is `PUT key value`, `DELETE key`, `CANCELED key reason` when a watch ends, or `EXPIRED key` when it gives up on a lease. " +
 			"With PATTERN the output must match, so that `eventually` can wait for an event.",

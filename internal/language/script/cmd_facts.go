@@ -9,7 +9,7 @@ import (
 
 func factsCommand() command {
 	return command{
-		name: "facts", args: "[HOST [PATTERN]]", negatable: true, needs: feature{"facts", engine.Programs}, prints: true,
+		name: "facts", args: "[HOST [PATTERN]]", negatable: true, needs: feature{"facts", engine.Programs},
 		summary: "Prints the lines that programs have written to `/dev/etcdsim/facts`.",
 		detail:  "Each is `PROGRAM on HOST: TEXT`, oldest first. With PATTERN the output must match.",
 		parse: func(p *parser) action {

@@ -17,7 +17,7 @@ const steadyFor = 2 * time.Second
 
 func membersCommand() command {
 	return command{
-		name: "members", args: "[FILE]", negatable: true, prints: true,
+		name: "members", args: "[FILE]", negatable: true,
 		options: []option{
 			{name: "from", value: "HOST", help: "Ask only this member, ready or not."},
 			{name: "voters", value: "HOSTS", help: "Exactly these are the voters, and all have started."},

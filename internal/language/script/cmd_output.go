@@ -132,8 +132,7 @@ func (s *step) read(name string) (string, error) {
 
 // compared is like read, but does not let a mistyped name satisfy a negation.
 func (s *step) compared(name string, negated bool) (string, error) {
-	silent := name == "stdout" && (!s.out.spoke || s.out.onlyStderr) || name == "stderr" && !s.out.spoke
-	if negated && silent {
+	if negated && !s.out.spoke && (name == "stdout" || name == "stderr") {
 		return "", outcome.Badf("there is no %s to look at, as the last command that used a host prints nothing; "+
 			"put this line right after the one whose output it checks, or use %q for etcd's log", name, "! logged")
 	}

@@ -10,7 +10,7 @@ func writesCommands() []command {
 			"A member whose certificate for clients has expired is not, as no client could connect.",
 		parse: withWorld((*world.World).StartWrites),
 	}, {
-		name: "writes stop", asserts: true, place: alone, prints: true,
+		name: "writes stop", asserts: true, place: alone,
 		options: []option{{name: "max-outage", value: "D", help: "Also fail if no member acknowledged a write for longer than this."}},
 		summary: "Ends the writes, prints their longest outage, and checks that none is lost.",
 		detail: "A write is lost if it was acknowledged and a member with a quorum lacks it. Without such a member, it is lost if it is on no disk. " +

@@ -20,7 +20,6 @@ type command struct {
 	needs     feature // what only one engine has, if anything
 	place     place
 
-	prints       bool // it can print to stdout
 	keepsOutput  bool // the stdout and stderr of the line before stay
 	dashedArgs   bool // its first argument may start with a dash
 	doubleQuotes bool // its arguments are in a syntax that has double quotes

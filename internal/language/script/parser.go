@@ -123,7 +123,7 @@ func (p *parser) command() action {
 	if cmd.keepsOutput {
 		return act
 	}
-	return withFreshOutput(act, inner.under("try"), cmd.prints)
+	return withFreshOutput(act, inner.under("try"))
 }
 
 func (p *parser) readName() bool {

@@ -29,7 +29,6 @@ type step struct {
 type output struct {
 	stdout, stderr string
 	spoke          bool // the command printed, failed, or was tried, so that it means something if they are empty
-	onlyStderr     bool // the command has no stdout, whatever became of it
 }
 
 // counted notes that the run has performed an assertion.
@@ -49,14 +48,14 @@ func (s *step) perform(act action) error {
 }
 
 func (s *step) print(stdout, stderr string) {
-	*s.out, s.printed = output{stdout: stdout, stderr: stderr, spoke: true}, stdout+stderr
+	*s.out, s.printed = output{stdout, stderr, true}, stdout+stderr
 }
 
 // withFreshOutput keeps a command from being judged by what an earlier one
 // printed, and leaves the reason for its failure in stderr.
-func withFreshOutput(act action, tried, prints bool) action {
+func withFreshOutput(act action, tried bool) action {
 	return func(s *step) error {
-		*s.out, s.printed = output{spoke: tried, onlyStderr: !prints}, ""
+		*s.out, s.printed = output{spoke: tried}, ""
 		err := act(s)
 		if isFailure(err) && s.out.stderr == "" {
 			s.out.stderr, s.out.spoke = err.Error()+"\n", true
