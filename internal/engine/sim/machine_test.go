@@ -18,6 +18,8 @@ import (
 
 	"golang.org/x/net/nettest"
 
+	"github.com/etcdsim/etcdsim/harness"
+
 	"github.com/etcdsim/etcdsim/harness/world"
 )
 
@@ -31,7 +33,7 @@ func TestConnectionsPassNettest(t *testing.T) {
 				return c1, c2, func() { c1.Close(); c2.Close() }, nil
 			})
 		})
-	})
+	}, harness.Params{Watchdog: 3 * time.Minute}) // its writers copy for many seconds in one simulated instant
 }
 
 func TestSocketsOfPackageNet(t *testing.T) {

@@ -33,14 +33,14 @@ type rig struct {
 	t *testing.T
 }
 
-func simulate(t *testing.T, scenario func(rig)) {
+func simulate(t *testing.T, scenario func(rig), params ...harness.Params) {
 	t.Helper()
 	t.Parallel()
 	harness.Simulate(t, func(w *world.World) {
 		w.Must(w.AddHost("a", netip.MustParseAddr("10.0.0.1"), netip.MustParseAddr("fd00::1")))
 		w.Must(w.AddHost("b", netip.MustParseAddr("10.0.0.3"), netip.MustParseAddr("fd00::3")))
 		scenario(rig{w, t})
-	})
+	}, params...)
 }
 
 func register(body func()) string {
