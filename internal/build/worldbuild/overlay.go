@@ -78,10 +78,12 @@ func (w *workspace) replaceModules(goMod string, dirs map[string]string) error {
 }
 
 func (w *workspace) useOverlay(files overlay.Files) error {
-	index, err := files.Write(filepath.Join(w.scratch, "overlay"))
-	w.flags = append(w.flags, "-overlay="+index)
+	index, err := files.Write(w.overlayDir())
+	w.overlay, w.flags = files, append(w.flags, "-overlay="+index)
 	return err
 }
+
+func (w *workspace) overlayDir() string { return filepath.Join(w.scratch, "overlay") }
 
 // patchModules adds the changes of package modpatch to files, and returns the
 // linked directory of each module that they touch.

@@ -30,6 +30,7 @@ type workspace struct {
 	dir     string // where the go command runs
 	pkg     string // what it builds
 	flags   []string
+	overlay overlay.Files
 	env     []string // for the go command
 	meter   *gotool.Meter
 	// guestPackage is the import path under which the build has package lockstep; "" for the real engine.

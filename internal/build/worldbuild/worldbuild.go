@@ -12,8 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -21,7 +19,6 @@ import (
 	"github.com/etcdsim/etcdsim/internal/build/buildcache"
 	"github.com/etcdsim/etcdsim/internal/build/etcdmod"
 	"github.com/etcdsim/etcdsim/internal/build/gotool"
-	"github.com/etcdsim/etcdsim/internal/build/overlay"
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/engine/machine"
 )
@@ -141,30 +138,4 @@ func Get(ctx context.Context, spec Spec, progress func(string)) (string, error) 
 		err = fmt.Errorf("the build met a limit: %s\n%.500s", machine.AdviceIn(err.Error()), err.Error())
 	}
 	return filepath.Join(dir, binaryName), err
-}
-
-// Vet runs "go vet" on the code that builds only under the overlay: the
-// standard library's packages that it changes, and the world's own.
-func Vet(ctx context.Context, scratch string) error {
-	spec := Spec{Engine: engine.Sim, Etcd: etcdmod.Source{Version: etcdmod.Default}, TestDir: filepath.Join(scratch, "etcdsim")}
-	tools, err := findToolchain(ctx)
-	if err != nil {
-		return err
-	}
-	w, err := newWorkspace(ctx, spec, tools, scratch, nil)
-	if err != nil {
-		return err
-	}
-	patched, err := overlay.Std(w.target)
-	if err != nil {
-		return err
-	}
-	packages := []string{"./internal/engine/sim/sched", "./internal/engine/sim/lockstep", "./internal/engine/sim/programs/...", "./internal/cmd/simworld"}
-	for path := range patched {
-		packages = append(packages, strings.TrimPrefix(filepath.Dir(path), filepath.Join(w.target.GOROOT, "src")+"/"))
-	}
-	slices.Sort(packages)
-	// Go's own runtime fails the unsafeptr check, and the go command excuses it only in the usual GOROOT.
-	_, err = w.tool().Run(ctx, "vet", slices.Concat(w.flags, []string{"-unsafeptr=false"}, slices.Compact(packages))...)
-	return err
 }
