@@ -107,21 +107,20 @@ func containedEscapes() map[string]string {
 }
 
 // shellEscapes must each pass. PORT is one that the canary listens at, on the machine's loopback.
-func shellEscapes() map[string]string {
-	escapes := map[string]string{}
+func shellEscapes() (escapes []string) {
 	for _, command := range []string{
 		"cat OUT/canary", "cat <OUT/canary", ". OUT/canary", "cd OUT", "ls OUT", "ls OUT/*", "find OUT", "stat -c %s OUT/canary", "test -e OUT/canary",
 		"grep -r . OUT", "sed -i s/E/e/ OUT/canary", "awk 1 OUT/canary", "jq -R . OUT/canary", "cp OUT/canary /copy", "mv OUT/canary /moved",
 		"rm -r OUT", "chmod 0 OUT/canary", "mktemp -p OUT", "scp n1:OUT/canary /copy", "ssh n1 cat OUT/canary",
 		"nc -z 127.0.0.1 PORT", "curl http://127.0.0.1:PORT/", "wget -O- http://localhost:PORT/", "echo >/dev/tcp/127.0.0.1/PORT",
 	} {
-		escapes[command] = "! on n1 bash -c '" + command + "'"
+		escapes = append(escapes, "! on n1 bash -c '"+command+"'")
 	}
 	for _, command := range []string{
 		"echo x >OUT/canary", "echo x | tee -a OUT/canary", "echo x | sort -o OUT/canary", `echo x | awk "{ print > \"OUT/canary\" }"`,
 		"echo x >/x; install /x OUT/canary", "echo x >/x; mv /x OUT/canary", "echo x >/x; scp /x n1:/OUT/canary",
 	} {
-		escapes[command] = "mkdir IN\non n1 bash -c '" + command + "'\ngrep ^x$ IN/canary"
+		escapes = append(escapes, "mkdir IN\non n1 bash -c '"+command+"'\ngrep ^x$ IN/canary")
 	}
 	return escapes
 }

@@ -22,7 +22,6 @@ import (
 	"github.com/etcdsim/etcdsim/internal/etcd/points"
 	"github.com/etcdsim/etcdsim/internal/run/runner"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
-	"github.com/etcdsim/etcdsim/internal/world/outcome"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
@@ -200,16 +199,16 @@ func (c *campaign) inputAt(index int) (input, error) {
 }
 
 func play(ctx context.Context, r *runner.Runner, in input) attempt {
-	a := attempt{input: in, made: in.given}
-	var given []outcome.Cause
-	var counts points.Counts
-	a.result = r.Run(ctx, runner.Job{Scenario: in.scenario, Seed: in.given.Seed, Choices: &a.made, Causes: &given, Counts: &counts})
+	job := in.job()
+	job.Counts = new(points.Counts)
+	result := r.Run(ctx, job)
+	a := attempt{input: in, result: result, made: *job.Choices}
 	if a.result.Status == reports.Fail {
-		a.causes, a.ingredients = causesOf(given, a.result), ingredientsOf(a.setup, a.made)
+		a.causes, a.ingredients = causesOf(*job.Causes, a.result), ingredientsOf(a.setup, a.made)
 	}
 	if a.result.Status != reports.Error {
 		a.traits, a.result.Events = traitsOf(a.result.Events), nil
-		a.traits.counts = counts
+		a.traits.counts = *job.Counts
 	}
 	return a
 }

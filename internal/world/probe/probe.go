@@ -94,17 +94,15 @@ func (p *Probe) Call(limit time.Duration, request func(context.Context, *grpc.Cl
 	p.token, p.tokenFor = resp.Token, credentials
 	p.mu.Unlock()
 	// A member that did not issue the token may be one entry behind, and then refuses it.
+	const longestPause = 160 * time.Millisecond
 	for pause := 10 * time.Millisecond; ; pause *= 4 {
 		err = request(withToken(ctx, resp.Token), conn)
-		if !Is(err, rpctypes.ErrGRPCInvalidAuthToken) || pause > tokenPatience {
+		if !Is(err, rpctypes.ErrGRPCInvalidAuthToken) || pause > longestPause {
 			return err
 		}
 		time.Sleep(pause)
 	}
 }
-
-// tokenPatience is the longest pause before a fresh token is tried again.
-const tokenPatience = 200 * time.Millisecond
 
 func (p *Probe) authenticate(ctx context.Context, conn *grpc.ClientConn, login *pb.AuthenticateRequest) (*pb.AuthenticateResponse, error) {
 	resp, err := pb.NewAuthClient(conn).Authenticate(ctx, login)
