@@ -63,6 +63,7 @@ type Start struct {
 	Version string   `json:"version,omitempty"`  // of a service that is etcd's binary
 	// Entrypoint is what the service runs in place of etcd. The etcd that comes of it has a start of its own, in the same run.
 	Entrypoint []string `json:"entrypoint,omitempty"`
+	OpenFiles  int      `json:"open_files,omitempty"` // the limit that a service has from its unit
 }
 
 // Exit is how a process ended.
@@ -83,6 +84,8 @@ type Fault struct {
 	Effect  string   `json:"effect,omitempty"`  // what it does, in plain words
 	Hosts   []string `json:"hosts,omitempty"`   // those it touches; none means all
 	Instant bool     `json:"instant,omitempty"` // no heal follows
+	// OpenFiles is the limit that "limit files" sets.
+	OpenFiles int `json:"open_files,omitempty"`
 }
 
 // Query is one question to the DNS server and its fate.

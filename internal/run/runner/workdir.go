@@ -88,11 +88,9 @@ func (d workDir) finish(result *reports.Result) error {
 // machineFault finds a real process that met a limit of the machine. Even a run
 // that passes then proves nothing. A simulated world ends by itself at such a limit.
 func machineFault(events []reports.Event) error {
-	var limited []string // the hosts that the scenario has left few files
+	var limited []string
 	for _, e := range events {
-		if e.Kind == reports.KindFault && strings.HasPrefix(e.Fault.Command, "limit files ") {
-			limited = append(limited, e.Fault.Hosts...)
-		}
+		limited = append(limited, leftFewFiles(e)...)
 		if e.Kind != reports.KindLog || !showsErrors(e) || slices.Contains(limited, e.Host) && strings.Contains(e.Text, syscall.EMFILE.Error()) {
 			continue
 		}
@@ -101,6 +99,21 @@ func machineFault(events []reports.Event) error {
 		}
 	}
 	return nil
+}
+
+// leftFewFiles returns the hosts on which an event sets a limit of open files that binds before the machine's.
+func leftFewFiles(e reports.Event) (hosts []string) {
+	var limit int
+	switch e.Kind {
+	case reports.KindFault:
+		hosts, limit = e.Fault.Hosts, e.Fault.OpenFiles
+	case reports.KindStart:
+		hosts, limit = []string{e.Host}, e.Start.OpenFiles
+	}
+	if most, _ := machine.OpenFiles.Value(); limit == 0 || uint64(limit) > most {
+		return nil
+	}
+	return hosts
 }
 
 // showsErrors is false for the lines of commands that may be a scenario's own keys and values.

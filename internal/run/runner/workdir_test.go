@@ -3,19 +3,32 @@ package runner
 import (
 	"testing"
 
-	"github.com/etcdsim/etcdsim/faults"
 	"github.com/etcdsim/etcdsim/internal/engine"
+	"github.com/etcdsim/etcdsim/internal/engine/machine"
 	"github.com/etcdsim/etcdsim/reports"
 )
 
 func TestAScenariosOwnLimitIsNotTheMachines(t *testing.T) {
-	limit := reports.Event{Kind: reports.KindFault, Fault: &reports.Fault{
-		Command: faults.OpenFiles{Hosts: []string{"n1"}, Limit: 40}.String(), Hosts: []string{"n1"},
-	}}
-	for host, want := range map[string]bool{"n1": false, "n2": true} {
-		met := reports.Event{Kind: reports.KindLog, Host: host, Program: engine.Etcd, Text: "accept4: too many open files"}
-		if err := machineFault([]reports.Event{limit, met}); (err != nil) != want {
-			t.Errorf("%s: got %v", host, err)
+	most, _ := machine.OpenFiles.Value()
+	unit := func(limit int) reports.Event {
+		return reports.Event{Kind: reports.KindStart, Host: "n1", Start: &reports.Start{OpenFiles: limit}}
+	}
+	fault := func(host string) reports.Event {
+		return reports.Event{Kind: reports.KindFault, Fault: &reports.Fault{Hosts: []string{host}, OpenFiles: 40}}
+	}
+	met := reports.Event{Kind: reports.KindLog, Host: "n1", Program: engine.Etcd, Text: "accept4: too many open files"}
+	for name, c := range map[string]struct {
+		limit    reports.Event
+		machines bool
+	}{
+		"a fault":                      {fault("n1"), false},
+		"a fault on another host":      {fault("n2"), true},
+		"a unit's limit":               {unit(40), false},
+		"a unit with none":             {unit(0), true},
+		"a unit's above the machine's": {unit(int(most) + 1), true},
+	} {
+		if err := machineFault([]reports.Event{c.limit, met}); (err != nil) != c.machines {
+			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }

@@ -109,8 +109,9 @@ func (in *Infra) heal(area faults.Area, err error) error {
 }
 
 func faultEvent(kind reports.Kind, f faults.Fault) reports.Event {
+	files, _ := f.(faults.OpenFiles)
 	return reports.Event{Kind: kind, Fault: &reports.Fault{
-		Area: string(f.Area()), Command: f.String(), Effect: faults.Effect(f), Hosts: f.Touches(),
+		Area: string(f.Area()), Command: f.String(), Effect: faults.Effect(f), Hosts: f.Touches(), OpenFiles: files.Limit,
 	}}
 }
 
