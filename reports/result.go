@@ -37,6 +37,7 @@ type Result struct {
 	Kept             string      `json:"kept,omitempty"`    // the directory with the hosts' logs and files
 	Diagnosis        []Diagnosis `json:"diagnosis,omitempty"`
 	Guesses          []Guess     `json:"guesses,omitempty"` // those that bear on a failure, the closest first
+	Notes            []string    `json:"notes,omitempty"`   // why the run may not show what it was meant to
 
 	Source string  `json:"-"` // the text of the scenario
 	Events []Event `json:"-"`

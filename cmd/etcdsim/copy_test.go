@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -22,6 +23,21 @@ func TestCopyBringsInASnapshotAndADataDirectory(t *testing.T) {
 	etcdsim(t, "run", "--seeds=2", data, file).exits(exitPassed)
 	if after, err := os.ReadFile(database); err != nil || !bytes.Equal(before, after) {
 		t.Errorf("the original has changed (%v)", err)
+	}
+	const unused = `etcd on n1 started empty, and not from n1/elsewhere; .* --data-dir`
+	astray := "--copy=" + filepath.Join(root, "var/lib/etcd") + "=n1/elsewhere"
+	boot := scenarioFile(t, "boot.txtar", "cluster n1\nstart n1\neventually healthy n1\ncrash n1\nstart n1\neventually healthy n1\n")
+	etcdsim(t, "run", astray, boot).exits(exitPassed, unused)
+	etcdsim(t, "run", astray, file).exits(exitFailed, unused)
+	etcdsim(t, "survive", "--only=power-loss-all", astray, boot).exits(exitPassed, unused)
+	etcdsim(t, "shell", astray, boot).exits(exitPassed, unused)
+	typed := etcdsim(t, "shell", astray)
+	typed.Stdin = strings.NewReader("cluster n1\nstart n1\nsleep 1s\n")
+	if out := typed.exits(exitPassed, unused).stdout.String(); strings.Count(out, "note: ") != 1 {
+		t.Errorf("want the note once:\n%s", out)
+	}
+	if got := etcdsim(t, "run", "--json", data, boot).exits(exitPassed).results()[0].Notes; len(got) > 0 {
+		t.Errorf("a copy that is used got the notes %q", got)
 	}
 	restore := "cluster n1\non n1 etcdutl snapshot restore /s.db --data-dir=/var/lib/etcd --name=n1 " +
 		"--initial-cluster=n1=http://10.0.0.11:2380 --initial-advertise-peer-urls=http://10.0.0.11:2380\n"

@@ -71,7 +71,7 @@ func survivalVerdict(rows []reports.SurvivalRow) string {
 }
 
 func survivalSetting(s *reports.Survival) string {
-	return fmt.Sprintf("etcd %s on %s, seed %d. A failure lasts %gs, and the cluster then has %gs to come back. "+
+	return fmt.Sprintf("etcd %s on %s, seed %d. A failure lasts %vs, and the cluster then has %vs to come back. "+
 		"A lost disk or a new address takes only a reboot.", s.Etcd, strings.Join(s.Members, ", "), s.Seed, s.Lasts.Seconds(), s.Patience.Seconds())
 }
 
@@ -129,5 +129,5 @@ func SurvivalNotes(s *reports.Survival) (notes []string) {
 	for _, guess := range s.Guesses {
 		notes = append(notes, "The rows rest on a guess: "+guess)
 	}
-	return append(notes, s.Untried...)
+	return slices.Concat(notes, s.Notes, s.Untried)
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -21,7 +20,6 @@ import (
 	"github.com/etcdsim/etcdsim/internal/engine"
 	"github.com/etcdsim/etcdsim/internal/engine/machine"
 	"github.com/etcdsim/etcdsim/internal/etcd/points"
-	"github.com/etcdsim/etcdsim/internal/language/script"
 	"github.com/etcdsim/etcdsim/internal/run/copyin"
 	"github.com/etcdsim/etcdsim/internal/run/wire"
 	"github.com/etcdsim/etcdsim/internal/search/schedule"
@@ -189,6 +187,7 @@ func (r *Runner) Run(ctx context.Context, job Job) *reports.Result {
 		result.Diagnosis = diagnose.Run(append(result.Events, verdict))
 		result.Guesses = diagnose.Guesses(result)
 	}
+	result.Notes = r.unusedData(result.Events)
 	return result
 }
 
@@ -261,16 +260,6 @@ func (r *Runner) play(ctx context.Context, job Job, result *reports.Result) (err
 		result.Message = fmt.Sprintf("updated %d of its member tables", len(reply.Tables))
 	}
 	return nil
-}
-
-// strayCopy returns a host that is to get files, and that a whole scenario never makes.
-func (r *Runner) strayCopy(s *script.Script) string {
-	for _, host := range r.cfg.Copies.Hosts() {
-		if !s.Dialect.Open && !slices.Contains(s.Hosts, host) {
-			return host
-		}
-	}
-	return ""
 }
 
 func lastStep(events []reports.Event) (line int, command string) {
