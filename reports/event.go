@@ -60,6 +60,7 @@ type Start struct {
 	Env     []string `json:"env,omitempty"`
 	Service bool     `json:"service,omitempty"`  // a service, not a one-off command or a client
 	HasData bool     `json:"has_data,omitempty"` // etcd's data directory held a WAL
+	WALDir  string   `json:"wal_dir,omitempty"`  // where etcd looked for it, beneath the work directory
 	Version string   `json:"version,omitempty"`  // of a service that is etcd's binary
 	// Entrypoint is what the service runs in place of etcd. The etcd that comes of it has a start of its own, in the same run.
 	Entrypoint []string `json:"entrypoint,omitempty"`

@@ -46,7 +46,6 @@ type Survival struct {
 	Patience time.Duration // how long the cluster then had to come back
 	Rows     []SurvivalRow
 	Guesses  []string // those of an import, on which the rows rest
-	Notes    []string // those of the run without a failure
 	Untried  []string // each says which failures were left out, and why
 }
 

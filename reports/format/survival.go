@@ -129,5 +129,5 @@ func SurvivalNotes(s *reports.Survival) (notes []string) {
 	for _, guess := range s.Guesses {
 		notes = append(notes, "The rows rest on a guess: "+guess)
 	}
-	return slices.Concat(notes, s.Notes, s.Untried)
+	return append(notes, s.Untried...)
 }

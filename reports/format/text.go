@@ -23,7 +23,7 @@ type Style struct {
 	Verbose bool // add every step and its output
 }
 
-// Text writes one line, and any notes, for a run that passed or was skipped. For any other it
+// Text writes one line for a run that passed or was skipped. For any other it
 // adds the failing line, the state of each host with its most telling log lines,
 // the diagnosis, and the command that replays the run. It calls w.Write once.
 func Text(w io.Writer, r *reports.Result, style Style) error {
@@ -111,9 +111,6 @@ func (p *page) headline(r *reports.Result) {
 		p.put(plain, "  "+firstLine(r.Message))
 	}
 	p.WriteByte('\n')
-	for _, note := range r.Notes {
-		p.block("  ", yellow, "note: "+note)
-	}
 }
 
 func firstLine(s string) string {

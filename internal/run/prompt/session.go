@@ -81,8 +81,6 @@ func (s *Session) Open(ctx context.Context, file *runner.Scenario, seed uint64) 
 			return errors.New("the file cannot be played up to a prompt; mend it, or cut it short")
 		}
 		fmt.Fprintf(s.Out, "The world stands after line %d, which is now under \"try\". The later lines are left out.\n", r.Line)
-	} else {
-		s.note(m.result, nil)
 	}
 	s.moments = []moment{m}
 	return nil
@@ -129,19 +127,9 @@ func (s *Session) add(ctx context.Context, line string) error {
 			return err
 		}
 	}
-	s.note(m.result, s.now().result.Notes)
 	s.now().result = nil
 	s.moments = append(s.moments, m)
 	return nil
-}
-
-// note prints the notes of a result that are not yet told.
-func (s *Session) note(r *reports.Result, told []string) {
-	for _, note := range r.Notes {
-		if !slices.Contains(told, note) {
-			fmt.Fprintln(s.Out, "note:", note)
-		}
-	}
 }
 
 // Seconds returns the world's time.

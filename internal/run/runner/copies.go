@@ -21,25 +21,40 @@ func (r *Runner) strayCopy(s *script.Script) string {
 	return ""
 }
 
-// unusedData has a note for each copied data directory beside which a member started empty.
-// That is no error, as the scenario may mean to read or wipe the copy.
+// unusedData has a note for each copied WAL beside which etcd started empty, and in whose
+// directory it never looked. That is no error, as the scenario may mean only to read the copy.
 func (r *Runner) unusedData(events []reports.Event) (notes []string) {
 	for _, name := range r.cfg.Copies.Files() {
-		dir, _, isData := strings.Cut(name, "/member/wal/")
-		host, _, _ := strings.Cut(dir, "/")
-		if isData && path.Ext(name) == ".wal" && startedEmpty(events, host) {
-			notes = append(notes, fmt.Sprintf("etcd on %s started empty, and not from %s; to use that data, --copy it to the member's --data-dir", host, dir))
+		if path.Ext(name) != ".wal" {
+			continue
 		}
+		host, _, _ := strings.Cut(name, "/")
+		starts, dir := startsOfEtcd(events, host), path.Dir(name)
+		if len(starts) == 0 || starts[0].HasData || slices.ContainsFunc(starts, func(s *reports.Start) bool { return s.WALDir == dir }) {
+			continue
+		}
+		notes = append(notes, fmt.Sprintf("etcd on %s started empty: it looked for a WAL in %s, and --copy put one in %s", host, starts[0].WALDir, dir))
 	}
 	return slices.Compact(notes)
 }
 
-// startedEmpty reports whether the first etcd of a host found no data.
-func startedEmpty(events []reports.Event, host string) bool {
+func startsOfEtcd(events []reports.Event, host string) (starts []*reports.Start) {
 	for _, e := range events {
 		if e.Kind == reports.KindStart && e.Host == host && e.Program == engine.Etcd && e.Start.Service && len(e.Start.Entrypoint) == 0 {
-			return !e.Start.HasData
+			starts = append(starts, e.Start)
 		}
 	}
-	return false
+	return starts
+}
+
+// tell passes on the notes that no earlier run had.
+func (r *Runner) tell(notes []string) {
+	for _, note := range notes {
+		r.mu.Lock()
+		if !slices.Contains(r.told, note) {
+			r.told = append(r.told, note)
+			r.cfg.Progress(note)
+		}
+		r.mu.Unlock()
+	}
 }

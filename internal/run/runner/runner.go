@@ -49,7 +49,7 @@ type Config struct {
 	Debug    bool       // builds keep what a debugger needs, and no watchdog runs
 	// CoverProfile, if set, is the file to which [Runner.SaveCoverage] adds that of users' code.
 	CoverProfile string
-	// Progress, if set, hears of each build before it starts.
+	// Progress, if set, hears of each build before it starts, and once of each note on a result.
 	Progress func(string)
 }
 
@@ -66,6 +66,7 @@ type Runner struct {
 	world    string
 	builds   map[string]engine.Build // by a scenario's word for each
 	programs map[string]string       // their binaries
+	told     []string                // notes
 	// intact says that the binary was found undamaged.
 	intact bool
 }
@@ -188,6 +189,7 @@ func (r *Runner) Run(ctx context.Context, job Job) *reports.Result {
 		result.Guesses = diagnose.Guesses(result)
 	}
 	result.Notes = r.unusedData(result.Events)
+	r.tell(result.Notes)
 	return result
 }
 

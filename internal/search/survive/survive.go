@@ -76,7 +76,7 @@ func Prepare(ctx context.Context, opts Options) (*Plan, error) {
 	d := deploymentOf(result.Events)
 	p := &Plan{opts: opts, Survival: reports.Survival{
 		Scenario: opts.Scenario.Path, Etcd: result.Etcd, Seed: opts.Seed, Members: d.members, Lasts: opts.Lasts, Patience: opts.Patience,
-		Guesses: d.guesses, Notes: result.Notes,
+		Guesses: d.guesses,
 	}}
 	var outages []outage
 	outages, p.Untried = d.outages(opts.Lasts)

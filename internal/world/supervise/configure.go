@@ -169,6 +169,8 @@ func (s *Service) Config() etcdconf.Config {
 
 // hasData reports whether an etcd with that configuration would find a WAL.
 func (h *Host) hasData(cfg etcdconf.Config) bool {
-	return slices.ContainsFunc(h.sv.Files.List(h.File(cfg.Dir, cfg.WALDir())),
+	return slices.ContainsFunc(h.sv.Files.List(h.walDir(cfg)),
 		func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), ".wal") })
 }
+
+func (h *Host) walDir(cfg etcdconf.Config) string { return h.File(cfg.Dir, cfg.WALDir()) }

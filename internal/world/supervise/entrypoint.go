@@ -43,7 +43,7 @@ func (r *Run) startServer(c engine.Child, spec engine.Spec, cfg etcdconf.Config,
 	sv.mu.Unlock()
 	r.announce()
 	sv.Emit(reports.Event{Kind: reports.KindStart, Host: h.Name, Program: engine.Etcd, Start: &reports.Start{
-		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: hasData, Version: r.shownVersion(),
+		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: hasData, WALDir: h.walDir(cfg), Version: r.shownVersion(),
 	}})
 	process, err := c.Start(r.follow(spec, cfg))
 	if err == nil && !isOwn {

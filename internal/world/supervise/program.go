@@ -71,7 +71,7 @@ func (r *Run) becomeMember(cfg etcdconf.Config) {
 	}
 	r.config, r.embeds, r.Service.embedded, h.embedder = cfg, true, &cfg, r.Service
 	sv.Emit(reports.Event{Kind: reports.KindStart, Host: h.Name, Program: engine.Etcd, Start: &reports.Start{
-		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: hasData,
+		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: hasData, WALDir: h.walDir(cfg),
 	}})
 }
 

@@ -111,7 +111,7 @@ func (s *Service) begin(r *Run, start func(engine.Spec) (engine.Process, error))
 	r.announce()
 	sv.Emit(reports.Event{Kind: reports.KindStart, Host: h.Name, Program: s.Program, Start: &reports.Start{
 		Args: cfg.Flags, Env: cfg.Env, Service: true, HasData: r.HadData, Version: r.shownVersion(), Entrypoint: r.entrypoint,
-		OpenFiles: rules.OpenFiles,
+		WALDir: h.walDir(cfg), OpenFiles: rules.OpenFiles,
 	}})
 	program, args := s.command()
 	from := lineage{origin: r, run: r}
