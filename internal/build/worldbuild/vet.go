@@ -56,6 +56,9 @@ func (w *workspace) hideTests(packages []string) error {
 		if err != nil {
 			return err
 		}
+		if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasSuffix(e.Name(), "_test.s") }) {
+			continue // that assembly is always built, and only the tests declare its functions
+		}
 		for _, entry := range entries {
 			if strings.HasSuffix(entry.Name(), "_test.go") {
 				w.overlay[filepath.Join(dir, entry.Name())] = "//go:build ignore\n\npackage ignored\n"
