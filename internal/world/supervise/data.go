@@ -29,7 +29,7 @@ func (h *Host) DataFile(name string) string {
 
 // walHead reads the oldest WAL file. Without one, the head is zero.
 func (h *Host) walHead(cfg etcdconf.Config) (head etcddata.Head) {
-	for _, entry := range h.sv.Files.List(h.File(cfg.Dir, cfg.WALDir())) {
+	for _, entry := range h.sv.Files.List(h.walDir(cfg)) {
 		if strings.HasSuffix(entry.Name(), ".wal") {
 			_ = h.readAt(cfg, cfg.WALDir()+"/"+entry.Name(), func(file io.ReaderAt) error {
 				head = etcddata.ReadHead(file)

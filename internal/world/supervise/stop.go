@@ -130,7 +130,7 @@ func (sv *Supervisor) Wipe(names ...string) error {
 			return outcome.Failf("%s is still running; stop it first with \"shutdown %s\"", s, s.Host.Name)
 		}
 		cfg := s.NextConfig()
-		if err := sv.Files.Remove(s.Host.File(cfg.Dir, cfg.WALDir())); err != nil {
+		if err := sv.Files.Remove(s.Host.walDir(cfg)); err != nil {
 			return err
 		}
 		sv.Emit(reports.Event{Kind: reports.KindWipe, Host: s.Host.Name})
