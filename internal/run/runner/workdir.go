@@ -89,8 +89,9 @@ func (d workDir) finish(result *reports.Result) error {
 // that passes then proves nothing. A simulated world ends by itself at such a limit.
 func machineFault(events []reports.Event) error {
 	var limited []string
+	most, _ := machine.OpenFiles.Value()
 	for _, e := range events {
-		limited = append(limited, leftFewFiles(e)...)
+		limited = append(limited, leftFewFiles(e, most)...)
 		if e.Kind != reports.KindLog || !showsErrors(e) || slices.Contains(limited, e.Host) && strings.Contains(e.Text, syscall.EMFILE.Error()) {
 			continue
 		}
@@ -102,7 +103,7 @@ func machineFault(events []reports.Event) error {
 }
 
 // leftFewFiles returns the hosts on which an event sets a limit of open files that binds before the machine's.
-func leftFewFiles(e reports.Event) (hosts []string) {
+func leftFewFiles(e reports.Event, machines uint64) (hosts []string) {
 	var limit int
 	switch e.Kind {
 	case reports.KindFault:
@@ -110,7 +111,7 @@ func leftFewFiles(e reports.Event) (hosts []string) {
 	case reports.KindStart:
 		hosts, limit = []string{e.Host}, e.Start.OpenFiles
 	}
-	if most, _ := machine.OpenFiles.Value(); limit == 0 || uint64(limit) > most {
+	if limit == 0 || uint64(limit) > machines {
 		return nil
 	}
 	return hosts
